@@ -1,0 +1,1 @@
+"""Clean, balanced, leak-free vehicle datasets, and the recognizers trained on them."""

@@ -1,0 +1,1 @@
+"""What every stage shares: workspace, catalog, names, decoder, model loader, executor."""

@@ -1,0 +1,3 @@
+from vmmr_data.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `vmmr-data` command: a thin skin on the public functions."""

@@ -1,0 +1,40 @@
+"""What all commands share: their common flags and how they print."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+DEFAULT_WORKSPACE = Path("workspace")
+
+WorkspaceFlag = Annotated[
+    Path,
+    typer.Option(
+        "--workspace", "-w", envvar="VMMR_WORKSPACE", metavar="DIR", help="The workspace folder."
+    ),
+]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+WorkersFlag = Annotated[
+    int | None, typer.Option(help="Photos to work on at once.", show_default="all cores")
+]
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Outside text must not steer the terminal."""
+    return _CONTROL_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def show(summary: Any, as_json: bool) -> None:
+    """Print a stage's summary: a dataclass whose `str` is written for people."""
+    print(json.dumps(asdict(summary), default=str) if as_json else printable(str(summary)))
+
+
+def show_json_lines(records: Iterable[dict[str, Any]]) -> None:
+    for record in records:
+        print(json.dumps(record))

@@ -1,0 +1,71 @@
+"""Files that appear whole or not at all, under names that are safe on every system."""
+
+import hashlib
+import re
+import shutil
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+_LONGEST_SLUG = 48
+_LITTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"}
+
+
+def digest(*parts: object) -> str:
+    """Sixteen hex digits that depend on `parts` alone, in every process and version."""
+    text = "\0".join(map(str, parts))
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
+
+
+@lru_cache(maxsize=65536)
+def slug(text: str | None) -> str:
+    """A lower-case ASCII folder name: `Škoda` gives `skoda`, and nothing gives `unknown`."""
+    if not text:
+        return "unknown"
+    letters = [
+        c for c in unicodedata.normalize("NFKD", text.casefold()) if c.isascii() or c.isalnum()
+    ]
+    plain = re.sub(r"[^a-z0-9]+", "-", "".join(letters)).strip("-")
+    loses_letters = not all(c.isascii() for c in letters) or len(plain) > _LONGEST_SLUG
+    if loses_letters or not plain or _WINDOWS_DEVICES.fullmatch(plain):
+        return f"{plain[:_LONGEST_SLUG]}-{digest(text.casefold())[:8]}".lstrip("-")
+    return plain
+
+
+def is_litter(name: str) -> bool:
+    """Whether a file or folder is one that a system leaves beside people's photos."""
+    return name.startswith(".") or name.lower() in _LITTER
+
+
+def write_atomic(path: Path, data: bytes) -> None:
+    """Write `path` in one step. The rerun of a killed write reuses its temporary file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.part")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    except BaseException:
+        partial.unlink(missing_ok=True)
+        raise
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """Yield an empty folder that takes the place of `path` when the block ends well."""
+    partial = path.with_name(f".{path.name}.part")
+    retired = path.with_name(f".{path.name}.old")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+    except BaseException:
+        shutil.rmtree(partial, ignore_errors=True)
+        raise
+    if path.exists():
+        shutil.rmtree(retired, ignore_errors=True)
+        path.rename(retired)
+    partial.rename(path)
+    shutil.rmtree(retired, ignore_errors=True)

@@ -1,0 +1,122 @@
+"""The one image decoder: format from the bytes, EXIF orientation applied, RGB out."""
+
+import io
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from vmmr_data.core.errors import VmmrError
+
+MAX_PIXELS = 260_000_000
+MAX_BYTES = 256 * 2**20
+
+PHOTO_SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".avif", ".heic", ".heif"}
+    | {".gif", ".bmp", ".tif", ".tiff"}
+)
+
+# Only photo formats are opened: Pillow hands some others, such as EPS, to outside programs.
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF")
+_SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "HEIF": ".heic"}
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+# Pillow's own limit would refuse a 200-megapixel phone photo. It warns above this value and
+# refuses above twice it; `decode` refuses in between.
+if Image.MAX_IMAGE_PIXELS is not None:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+
+class UnreadableImage(VmmrError):
+    reason = "corrupt"
+
+
+class ImageTooLarge(UnreadableImage):
+    reason = "too_large"
+
+
+class Decoded(NamedTuple):
+    """`width` and `height` are the upright photo's own, even where `image` is smaller."""
+
+    image: Image.Image
+    width: int
+    height: int
+
+
+def read_file(path: Path) -> bytes:
+    if path.stat().st_size > MAX_BYTES:
+        raise ImageTooLarge(f"the file is larger than {MAX_BYTES // 2**20} MB")
+    return path.read_bytes()
+
+
+def file_suffix(data: bytes) -> str:
+    """The suffix that suits these bytes, from their header alone; `.bin` where it is no photo's."""
+    try:
+        kind = str(_open(data).format)
+    except Exception:
+        return ".bin"
+    return _SUFFIXES.get(kind, f".{kind.lower()}")
+
+
+def decode(data: bytes, at_least: int | None = None) -> Decoded:
+    """Decode a photo. With `at_least`, it may shrink while its shorter side keeps that size."""
+    try:
+        return _decode(data, at_least)
+    except (UnreadableImage, MemoryError):
+        raise
+    except UnidentifiedImageError as error:
+        raise UnreadableImage("not an image" if data else "the file is empty") from error
+    except Image.DecompressionBombError as error:
+        raise ImageTooLarge(f"more than {MAX_PIXELS // 10**6} megapixels") from error
+    except Exception as error:  # the codecs raise many kinds, and all mean a damaged file
+        raise UnreadableImage(str(error) or type(error).__name__) from error
+
+
+def _decode(data: bytes, at_least: int | None) -> Decoded:
+    image = _open(data)
+    width, height = image.size
+    if width * height > MAX_PIXELS:
+        raise Image.DecompressionBombError
+    if at_least:
+        image.draft(None, (at_least, at_least))
+    image.load()
+    turn = _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    image = _to_rgb(image)
+    if turn is not None:
+        image = image.transpose(turn)
+        if image.width != image.height and (image.width > image.height) != (width > height):
+            width, height = height, width
+    return Decoded(image, width, height)
+
+
+def _open(data: bytes) -> Image.Image:
+    if data[4:8] == b"ftyp":
+        return Image.open(io.BytesIO(data), formats=("AVIF", _heif()))
+    return Image.open(io.BytesIO(data), formats=_FORMATS)
+
+
+@cache
+def _heif() -> str:
+    import pi_heif
+
+    pi_heif.register_heif_opener()
+    return "HEIF"
+
+
+def _to_rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
+        image = image.convert("I").point(lambda value: value / 256).convert("L")
+    if image.has_transparency_data:
+        return Image.alpha_composite(
+            Image.new("RGBA", image.size, "white"), image.convert("RGBA")
+        ).convert("RGB")
+    return image if image.mode == "RGB" else image.convert("RGB")

@@ -1,0 +1,57 @@
+"""The one model loader: pretrained files by hub name, or from a folder that the user names."""
+
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.progress import log
+
+MODELS_VARIABLE = "VMMR_MODELS"
+
+
+def model_folder(name: str, files: Sequence[str]) -> Path:
+    """The folder that holds `files` of a model. The hub is asked only for what is not here."""
+    local = _local_folder(name)
+    if local is None:
+        return _hub_folder(name, files)
+    if missing := [file for file in files if not (local / file).is_file()]:
+        raise VmmrError(f"the model folder {local} lacks {', '.join(missing)}")
+    return local
+
+
+def compiled_models_folder() -> Path:
+    """Shared by all of a user's workspaces, and safe to delete."""
+    from platformdirs import user_cache_path
+
+    return user_cache_path("vmmr-data")
+
+
+def _local_folder(name: str) -> Path | None:
+    candidates = [Path(name).expanduser()]
+    if root := os.environ.get(MODELS_VARIABLE):
+        candidates += [Path(root, name).expanduser(), Path(root, Path(name).name).expanduser()]
+    return next((folder for folder in candidates if folder.is_dir()), None)
+
+
+def _hub_folder(name: str, files: Sequence[str]) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    # Its notices on retries would bury the one line that says what to do.
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    try:
+        cached = [try_to_load_from_cache(name, file) for file in files]
+        if all(isinstance(path, str) for path in cached):
+            return Path(str(cached[0])).parent
+        first = Path(hf_hub_download(name, files[0]))
+        log.info("Downloading %s, once", name)
+        for file in files[1:]:
+            hf_hub_download(name, file, revision=first.parent.name)
+    except Exception as error:  # the hub client passes on those of its HTTP library too
+        raise VmmrError(
+            f"cannot download the model {name} ({type(error).__name__}); put its "
+            f"{', '.join(files)} in DIR/{Path(name).name} and set {MODELS_VARIABLE}=DIR"
+        ) from error
+    return first.parent

@@ -1,0 +1,131 @@
+"""The workspace: the folder that holds settings, catalog, photos, datasets and models."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vmmr_data.core.catalog import Catalog, now
+from vmmr_data.core.errors import BusyError, UsageError, VmmrError
+from vmmr_data.core.files import write_atomic
+from vmmr_data.core.settings import TEMPLATE, Options, OptionsT, make_options, read_settings
+from vmmr_data.core.tree import move_misplaced
+
+if TYPE_CHECKING:
+    from vmmr_data.core.names import Names
+
+PathLike = str | os.PathLike[str]
+
+# Files in raw/ are not moved while one of these reads them.
+_READERS_OF_RAW = ("clean", "balance")
+
+
+class Workspace:
+    """Names a folder. Nothing is read or made until a stage asks for it."""
+
+    def __init__(self, root: PathLike) -> None:
+        self.root = Path(root).expanduser().absolute()
+        self.cache = self.root / "cache"
+        self.datasets = self.root / "datasets"
+        self.models = self.root / "models"
+
+    def __fspath__(self) -> str:
+        return str(self.root)
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.root)!r})"
+
+    def dataset(self, name: str) -> Path:
+        return self.datasets / checked_name(name)
+
+    def model(self, name: str) -> Path:
+        return self.models / checked_name(name)
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        return read_settings(self.root / "vmmr.toml")
+
+    def options(self, kind: type[OptionsT], **flags: Any) -> OptionsT:
+        """A stage's options as `vmmr.toml` sets them, overridden by `flags` that are not None."""
+        return make_options(kind, self.settings, flags)
+
+    @cached_property
+    def names(self) -> "Names":
+        from vmmr_data.core.names import Names
+
+        return Names(self.settings.get("aliases"))
+
+    @contextmanager
+    def catalog(self, create: bool = False) -> Iterator[Catalog]:
+        path = self.root / "catalog.sqlite"
+        if not path.exists():
+            if not create:
+                raise VmmrError(
+                    f"no workspace at {self.root}; start one with `vmmr-data crawl URL` or "
+                    "`vmmr-data import PATH`"
+                )
+            if self.root.is_file():
+                raise VmmrError(f"the workspace {self.root} is a file, not a folder")
+            if not (self.root / "vmmr.toml").exists():
+                write_atomic(self.root / "vmmr.toml", TEMPLATE.encode())
+        with closing(Catalog(path)) as catalog:
+            yield catalog
+
+    @contextmanager
+    def lock(self, stage: str) -> Iterator[None]:
+        """Hold the stage's lock, which the system frees however the process ends."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.root / ".locks" / f"{stage}.lock", blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise BusyError(
+                f"another `{stage}` is running on {self.root}; wait for it to finish"
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def stage(self, name: str, options: Options, create: bool = False) -> Iterator[Catalog]:
+        """Run a stage: alone among runs of its kind, on current labels, and on record."""
+        with self.catalog(create) as catalog:
+            self.follow_labels(catalog)
+            with self.lock(name):
+                run = catalog.execute(
+                    "INSERT INTO runs (stage, options, started_at) VALUES (?, ?, ?)",
+                    (name, json.dumps(asdict(options), default=str), now()),
+                ).lastrowid
+                yield catalog
+                catalog.execute("UPDATE runs SET finished_at = ? WHERE id = ?", (now(), run))
+            self.follow_labels(catalog)
+
+    def follow_labels(self, catalog: Catalog) -> None:
+        """Apply changed aliases, and move relabelled photos unless a stage is reading them."""
+        aliases = json.dumps(self.settings.get("aliases", {}), sort_keys=True, default=str)
+        if aliases != (catalog.note("aliases") or "{}"):
+            from vmmr_data.core.statements import reread_statements
+
+            reread_statements(catalog, self.names)
+            catalog.set_note("aliases", aliases)
+        if catalog.value("SELECT 1 FROM photos WHERE misplaced"):
+            with suppress(BusyError), ExitStack() as locks:
+                for stage in _READERS_OF_RAW:
+                    locks.enter_context(self.lock(stage))
+                move_misplaced(self.root, catalog)
+
+
+def checked_name(name: str) -> str:
+    """The name of a dataset or model, which is also its folder's."""
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name) or name.endswith("."):
+        raise UsageError(
+            f"'{name}' cannot name a dataset or model; use up to 64 letters, digits or '_-.'"
+        )
+    return name

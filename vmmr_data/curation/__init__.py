@@ -1,0 +1,1 @@
+"""From files to kept photos: import, quality, views and duplicates."""

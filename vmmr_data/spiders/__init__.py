@@ -1,0 +1,1 @@
+"""From a dealer site to listings and photos."""

@@ -1,0 +1,51 @@
+"""Vehicle names: makes, model families, years and colors, as sources write them."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from vmmr_data.core.names import fields, titles
+from vmmr_data.core.names.aliases import parse_aliases
+from vmmr_data.core.names.colors import COLORS, read_color
+from vmmr_data.core.names.table import Table
+from vmmr_data.core.names.text import key
+from vmmr_data.core.names.titles import Vehicle
+
+__all__ = ["COLORS", "Names", "Vehicle"]
+
+# Sources repeat a few names over many photos.
+_read_title = lru_cache(maxsize=65536)(titles.read_title)
+_resolve = lru_cache(maxsize=65536)(fields.resolve)
+_key = lru_cache(maxsize=4096)(key)
+
+
+class Names:
+    """Turns a source's words into display names. `aliases` is the [aliases] table of vmmr.toml."""
+
+    def __init__(self, aliases: Mapping[str, Any] | None = None) -> None:
+        parsed = parse_aliases({} if aliases is None else aliases)
+        self._table = Table(parsed)
+        self._colors = parsed.colors
+
+    def read_title(self, text: str) -> Vehicle:
+        """Reads an advert's title or a folder's name; all None where it names no vehicle."""
+        return _read_title(self._table, text)
+
+    def resolve(
+        self,
+        *,
+        title: str | None = None,
+        make: str | None = None,
+        model: str | None = None,
+        year: str | int | None = None,
+    ) -> Vehicle:
+        """A source's fields outrank its title, which fills the gaps. Unknown names are kept."""
+        return _resolve(self._table, title, make, model, None if year is None else str(year))
+
+    def known_make(self, text: str) -> str | None:
+        """The display name, if the whole text is a known make or an alias of one."""
+        return self._table.makes.get(_key(text))
+
+    def color(self, text: str | None) -> str | None:
+        """One of COLORS, or None where the text names no color."""
+        return (self._colors.get(_key(text)) or read_color(text)) if text else None

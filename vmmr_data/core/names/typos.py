@@ -1,0 +1,34 @@
+"""Tells a slip of the finger from another name."""
+
+import re
+from collections.abc import Mapping
+
+_DOUBLED = re.compile(r"(.)\1")
+
+
+def correct(typed: str, known: Mapping[str, str]) -> str | None:
+    """The one name in `known` (key to name) of which `typed` is a misspelling, if any."""
+    if len(typed) < 4 or not (typed.isascii() and typed.isalpha()):
+        return None
+    close = {name for key, name in known.items() if key[0] == typed[0] and _is_slip(typed, key)}
+    return close.pop() if len(close) == 1 else None
+
+
+def _is_slip(typed: str, name: str) -> bool:
+    """Short names lie close together (Verso, Versa), so the riskier edits need longer ones."""
+    if len(name) < 5 or abs(len(typed) - len(name)) > 2 or not name.isalpha():
+        return False
+    if _sound(typed) == _sound(name):
+        return True
+    same = next((i for i, (a, b) in enumerate(zip(typed, name, strict=False)) if a != b), None)
+    if same is None:  # one only adds an ending, as real names do: Cooper, Coopers; Gol, Golf
+        return len(name) >= 7 and abs(len(typed) - len(name)) == 1
+    rest, wanted = typed[same:], name[same:]
+    swapped = rest[1::-1] + rest[2:] == wanted
+    dropped, added = rest == wanted[1:], rest[1:] == wanted
+    replaced = rest[1:] == wanted[1:] and len(rest) > 1 and len(name) >= 6
+    return swapped or dropped or added or replaced
+
+
+def _sound(word: str) -> str:
+    return _DOUBLED.sub(r"\1", word.replace("y", "i").replace("k", "c").replace("q", "c"))

@@ -46,6 +46,10 @@ class Names:
         """The display name, if the whole text is a known make or an alias of one."""
         return self._table.makes.get(_key(text))
 
+    def known_model(self, make: str, text: str) -> str | None:
+        """The family, if the whole text is a known model of `make` (a display name)."""
+        return self._table.models(make).get(_key(text))
+
     def color(self, text: str | None) -> str | None:
         """One of COLORS, or None where the text names no color."""
         return (self._colors.get(_key(text)) or read_color(text)) if text else None

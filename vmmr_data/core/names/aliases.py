@@ -53,7 +53,7 @@ def _pairs(value: Any, where: str) -> dict[str, str]:
             wanted = str(wanted)  # "e-208" = 208
         if not (isinstance(wanted, str) and key(wanted) and key(written)):
             raise UsageError(
-                f'{where}.{written} must be one name for another, both in quotes: "written" = "wanted"'
+                f'{where}.{written} must give one name for another: "written" = "wanted"'
             )
         wanted = " ".join(wanted.split())
         if pairs.setdefault(key(written), wanted) != wanted:

@@ -12,7 +12,7 @@ class Table:
     """Maps keys to display names. A make's models are parsed when first asked for."""
 
     def __init__(self, aliases: Aliases) -> None:
-        listed = {heading: entries for heading, entries in sections("vehicles.txt")}
+        listed = dict(sections("vehicles.txt"))
         built_in = _index(list(listed))
         self.makes = _overlay(built_in, aliases.makes)
         self._entries: defaultdict[str, list[str]] = defaultdict(list)

@@ -1,0 +1,1 @@
+"""Brings folders, published sets and tables of photos into a workspace."""

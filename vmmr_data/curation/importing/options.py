@@ -1,0 +1,18 @@
+"""The options of `import`."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from vmmr_data.core.settings import require
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    section: ClassVar[str] = "import"
+
+    as_is: bool = False
+    """A published benchmark: every readable photo, its exact names and its split are kept."""
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        require(self.workers is None or self.workers >= 1, "workers must be 1 or more")

@@ -1,0 +1,43 @@
+"""Published sets whose labels lie in annotation files. Those in class folders are plain trees."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.names import Names
+from vmmr_data.core.workspace import Workspace
+from vmmr_data.curation.importing.entries import Entry, Reading
+from vmmr_data.curation.importing.published import boxcars, compcars, stanford
+from vmmr_data.curation.importing.published.boxes import without_stale_boxes
+
+Reader = Callable[[Path, Names, bool], Iterator[Entry]]
+
+# Each set's name, the files of which one marks its top folder, and its reader.
+_SETS: tuple[tuple[str, tuple[str, ...], Reader], ...] = (
+    ("Stanford Cars", stanford.MARKS, stanford.read),
+    ("CompCars", ("misc/make_model_name.mat",), compcars.read_web),
+    ("CompCars surveillance", ("sv_make_model_name.mat",), compcars.read_surveillance),
+    ("BoxCars116k", ("json_data/dataset.json", "dataset.pkl"), boxcars.read),
+)
+# The folders that the sets' archives unpack to.
+_ARCHIVE_FOLDERS = ("", "data", "sv_data", "BoxCars116k", "stanford_cars")
+
+
+def read_published(root: Path, workspace: Workspace, as_is: bool) -> Reading | None:
+    """The sets that lie at `root`, or None where there is none."""
+    layouts, entries = [], []
+    for top in (root / name for name in _ARCHIVE_FOLDERS):
+        for layout, marks, read in _SETS:
+            if not any((top / mark).is_file() for mark in marks):
+                continue
+            try:
+                found = list(read(top, workspace.names, as_is))
+            except (KeyError, IndexError, TypeError, ValueError) as error:
+                raise VmmrError(
+                    f"{top} looks like {layout}, but its annotations differ from the published "
+                    f"ones ({type(error).__name__}: {error})"
+                ) from error
+            if found:
+                layouts.append(layout)
+                entries += found
+    return without_stale_boxes(Reading(" and ".join(layouts), entries)) if entries else None

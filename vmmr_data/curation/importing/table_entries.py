@@ -1,0 +1,140 @@
+"""Turns a table's rows into entries, and decides which rows show one car."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.names import Names
+from vmmr_data.core.names.years import read_year
+from vmmr_data.core.progress import counted
+from vmmr_data.core.statements import Statement
+from vmmr_data.curation.importing.classes import class_statement
+from vmmr_data.curation.importing.entries import (
+    MOST_PHOTOS_OF_A_CAR,
+    SPLITS,
+    Car,
+    Entry,
+    Reading,
+    Split,
+    as_text,
+    photo_facts,
+)
+from vmmr_data.curation.importing.identifiers import find_vin
+from vmmr_data.curation.importing.tables import Row, read_table
+from vmmr_data.curation.importing.trees import tree_entries
+
+_LABELS = ("title", "make", "model", "year", "color")
+_CORNERS = ("x1", "y1", "x2", "y2")
+_BEFORE_ADDRESS = re.compile(r"[\s,;|](?=https?://)", re.IGNORECASE)
+_NUMBER = re.compile(r"-?\d{1,6}(?:\.\d+)?")
+
+
+def read_table_entries(table: Path, names: Names, as_is: bool) -> Reading:
+    rows = read_table(table)
+    photos = [(row, location) for row in rows for location in _locations(row)]
+    if not photos:
+        raise VmmrError(f"{table} has no row with a path or an http(s) address")
+    by_path = _cars_by_path([path for _, path in photos if isinstance(path, Path)], names, as_is)
+    titles = Counter(row.cells.get("title") for row, _ in photos)
+    groups: defaultdict[str, list[tuple[Row, Path | str, Car]]] = defaultdict(list)
+    for row, location in photos:
+        is_advert = not as_is and titles[row.cells.get("title")] <= MOST_PHOTOS_OF_A_CAR
+        car = _car(table, row, location, by_path.get(location), is_advert)
+        groups[car.origin].append((row, location, car))
+    entries = []
+    for group in groups.values():
+        # A fact given on any one of a listing's rows holds for all that leave the cell empty.
+        shared = {name: cell for row, _, _ in reversed(group) for name, cell in row.cells.items()}
+        said = _statement(shared, names, as_is)
+        first = by_path.get(group[0][1])
+        if first and not (said.make or said.model or said.title):
+            said = replace(first.statement, color=said.color or first.statement.color)
+        car = group[0][2]
+        vin = find_vin(shared.get("vin", "")) or car.vin
+        car = car._replace(statement=said, vin=vin, stock=shared.get("stock") or car.stock)
+        for row, location, _ in group:
+            departs = any(row.cells.get(name) not in (None, shared.get(name)) for name in _LABELS)
+            own = _statement(row.cells, names, as_is) if departs else None
+            facts = photo_facts(_split(table, row), _box(table, row), own)
+            entries.append(Entry(location, car, facts))
+    return Reading("table", entries, warnings=_warnings(table, rows))
+
+
+def _locations(row: Row) -> list[Path | str]:
+    """The row's file, or else its addresses: a dealer's feed has a gallery in one cell."""
+    if row.path and ("url" not in row.cells or os.path.lexists(row.path)):
+        return [row.path]
+    parts = (part.strip().strip(",;|") for part in _BEFORE_ADDRESS.split(row.cells.get("url", "")))
+    return [part for part in parts if part.lower().startswith(("http://", "https://"))]
+
+
+def _cars_by_path(paths: list[Path], names: Names, as_is: bool) -> dict[Path | str, Car]:
+    """What the folders and file names say, for rows that leave it out."""
+    drives = defaultdict(list)
+    for path in dict.fromkeys(paths):
+        drives[path.anchor].append(path)
+    cars: dict[Path | str, Car] = {}
+    for files in drives.values():
+        root = Path(os.path.commonpath({file.parent for file in files}))
+        cars |= {entry.location: entry.car for entry in tree_entries(root, files, names, as_is)}
+    return cars
+
+
+def _car(table: Path, row: Row, location: Path | str, by_path: Car | None, by_title: bool) -> Car:
+    cells = row.cells
+    name = cells.get("listing") or find_vin(cells.get("vin", "")) or cells.get("stock")
+    if not name and by_title and (by_path is None or by_path.is_guess):
+        name = cells.get("title")
+    if name:
+        name = re.sub(r"^(\d+)\.0$", r"\1", " ".join(name.split()))
+        return Car(f"{as_text(table)}#{name}", name, Statement())
+    if by_path:
+        return by_path._replace(origin=f"{as_text(table)}#{by_path.origin}")
+    address = as_text(location)
+    return Car(f"{as_text(table)}#{address}", address, Statement(), is_guess=True)
+
+
+def _statement(cells: dict[str, str], names: Names, as_is: bool) -> Statement:
+    title, make, model, year, color = (cells.get(name) for name in _LABELS)
+    if as_is and title and not (make or model):
+        stated = class_statement(names, title, as_is)
+        return replace(stated, year=year or stated.year, color=color)
+    return Statement(as_is, title, make, model, year, color=color)
+
+
+def _split(table: Path, row: Row) -> Split | None:
+    written = row.cells.get("split")
+    if written and written.casefold() not in SPLITS:
+        raise VmmrError(f"{table}, line {row.line}: split is '{written}'; use train, val or test")
+    return SPLITS[written.casefold()] if written else None
+
+
+def _box(table: Path, row: Row) -> tuple[int, ...] | None:
+    corners = " ".join(row.cells.get(name, "").replace(",", ".") for name in _CORNERS)
+    written = row.cells.get("box") or corners.strip()
+    if not written:
+        return None
+    box = [float(number) for number in _NUMBER.findall(written)]
+    if len(box) != 4 or box[2] - box[0] <= 1 or box[3] - box[1] <= 1:
+        raise VmmrError(
+            f"{table}, line {row.line}: the box '{written}' is not left, top, right and bottom "
+            "in pixels"
+        )
+    return tuple(max(round(number), 0) for number in box)
+
+
+def _warnings(table: Path, rows: list[Row]) -> list[str]:
+    faults = {
+        "no path or http(s) address": [row for row in rows if not _locations(row)],
+        "a year that cannot be read": [
+            row for row in rows if "year" in row.cells and not read_year(row.cells["year"])
+        ],
+    }
+    return [
+        f"{table.name}: {counted(len(found), 'row')} with {fault}, first on line {found[0].line}"
+        for fault, found in faults.items()
+        if found
+    ]

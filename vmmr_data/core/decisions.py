@@ -16,7 +16,7 @@ Scope = Literal["listing", "photo"]
 Value = str | int | None
 
 VIEWS = ("exterior", "interior", "detail")
-UNREADABLE = ("corrupt", "too_large")
+UNREADABLE = ("corrupt", "too_large", "missing")
 GOOD_QUALITY = "good"
 
 _RANK = {"model": 0, "source": 1, "person": 2}
@@ -25,7 +25,7 @@ _BATCH = 2000
 
 
 class Decision(NamedTuple):
-    """`field` is a column of `photos`, or `quality` or `stock_photo`, which bear on its status."""
+    """`field` is a column of `photos`, or `quality`, `stock_photo` or `resembles`."""
 
     scope: Scope
     subject: str
@@ -108,10 +108,13 @@ def _verdict(winners: Mapping[str, Decision]) -> tuple[Value, Value, float | Non
     quality, view = winners.get("quality"), winners.get("view")
     if quality and quality.value in UNREADABLE:
         return "rejected", quality.value, None
-    if stated := winners.get("status"):
-        return stated.value, stated.reason if stated.value == "rejected" else None, None
+    stated = winners.get("status")
+    if stated and stated.value == "rejected":
+        return "rejected", stated.reason, None
     if quality is None:
         return "new", None, None
+    if stated:
+        return "kept", None, None
     if stock := winners.get("stock_photo"):
         return "rejected", "stock_photo", stock.score
     if duplicate := winners.get("duplicate_of"):

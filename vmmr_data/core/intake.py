@@ -95,9 +95,12 @@ class Intake:
                    ON CONFLICT (id) DO UPDATE SET vin = excluded.vin, stock = excluded.stock""",
                 (listing_id, origin, source, vin and vin.upper(), stock, now()),
             )
+            labels = store_statement(self.catalog, self.names, "listing", listing_id, statement)
+            as_is = self.catalog.value("SELECT as_is FROM sources WHERE address = ?", source)
+            status = "kept" if as_is else None
             decide(
                 self.catalog,
-                store_statement(self.catalog, self.names, "listing", listing_id, statement),
+                [*labels, Decision("listing", listing_id, "status", "source", status, "as_is")],
             )
         return self.listing(listing_id)
 

@@ -36,7 +36,6 @@ def _local_folder(name: str) -> Path | None:
 
 
 def _hub_folder(name: str, files: Sequence[str]) -> Path:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     # Its notices on retries would bury the one line that says what to do.

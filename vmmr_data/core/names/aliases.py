@@ -64,11 +64,13 @@ def _pairs(value: Any, where: str) -> dict[str, str]:
 def _without_chains(value: Any, where: str) -> dict[str, str]:
     """Points every alias at its final name, so that a resolved name resolves to itself."""
     pairs = _pairs(value, where)
-    for written in pairs:
+    final = {}
+    for written, wanted in pairs.items():
         seen = {written}
-        while (wanted := key(pairs[written])) in pairs and pairs[wanted] != pairs[written]:
-            if wanted in seen:
-                raise UsageError(f"{where}.{written} leads back to itself through other aliases")
-            seen.add(wanted)
-            pairs[written] = pairs[wanted]
-    return pairs
+        while pairs.get(key(wanted), wanted) != wanted:
+            if key(wanted) in seen:
+                raise UsageError(f"{where}.{written} leads into a circle of aliases")
+            seen.add(key(wanted))
+            wanted = pairs[key(wanted)]
+        final[written] = wanted
+    return final

@@ -65,7 +65,7 @@ def _look_up(word: str) -> _Word | None:
     if form == "silbergrau":
         return _look_up("silber")
     ending = next((end for end in _COMPOUND_ENDS if form.endswith(end)), None)
-    return _look_up(ending) if ending and len(form) >= len(ending) + 3 else None
+    return _look_up(ending) if ending and len(form) > max(len(ending) + 2, 6) else None
 
 
 @cache

@@ -51,8 +51,7 @@ def known_model(table: Table, make: str, tokens: Sequence[Token], at: int) -> Ma
         match = _model_at(table, make, tokens, at)
         after = skip_filler(tokens, at)
         if match and match.end > after:
-            # "Peugeot 2008 308" is a 308, but "Peugeot 2008 1.2 110" stays a 2008.
-            return match if not fallback or fallback.end == at else fallback
+            return fallback if fallback and not _overrules(tokens, match, fallback) else match
         fallback = fallback or match  # "2008" or "Coupe" is the model only if no other follows
         if after == at and (again := exact(table.makes, tokens, at)) and again.name == make:
             after = again.end
@@ -62,45 +61,66 @@ def known_model(table: Table, make: str, tokens: Sequence[Token], at: int) -> Ma
     return fallback
 
 
+def _overrules(tokens: Sequence[Token], match: Match, fallback: Match) -> bool:
+    """Tells "Peugeot 2008 308", a 308, from "Peugeot 2008 108 000 km"."""
+    following = tokens[match.end].text if match.end < len(tokens) else ""
+    is_amount = following in words("unit") or (following.isdecimal() and len(following) == 3)
+    return fallback.end == match.start and not is_amount
+
+
 def _model_at(table: Table, make: str, tokens: Sequence[Token], at: int) -> Match | None:
     models = table.models(make)
-    if tokens[at].text == "e" and at + 1 < len(tokens) and tokens[at + 1].gap in ("-", " "):
-        electric = exact(models, tokens, at + 1)  # e-Golf, ë-C4
-        if electric and tokens[at + 1].text not in models.get("e", "").lower():
-            plain = _listed(models, tokens, at)
-            if not plain or (plain.end == at + 1 and not tokens[at + 1].text.isdecimal()):
-                return electric._replace(start=at)
-    match = _listed(models, tokens, at)
+    match = _listed(models, tokens, at) or _electric(models, tokens, at)
     if not match and (after := skip(words("series"), tokens, at)) > at:
         match = _listed(models, tokens, after)  # Serie 3, Classe B
     if make == "Mini":  # Cooper is also the trim of the larger bodies: "Cooper S Countryman"
         later = (exact(models, tokens, i) for i in range(at, len(tokens)))
         match = next((m for m in later if m and m.name in _MINI_BODIES), match)
-    longer = not match or match.end < len(tokens)
-    if longer and tokens[at].text not in words("filler"):
+    if match and (numbered := _unlisted_number(models, tokens, match)):
+        return numbered
+    if tokens[at].text not in words("filler"):
         slip = misspelt(models, tokens, at)
         if slip and (not match or slip.end > match.end) and not _is_a_name(table, tokens, slip):
             return slip
     return match
 
 
+def _electric(models: Mapping[str, str], tokens: Sequence[Token], at: int) -> Match | None:
+    """An e-Golf or an ë-C4 belongs to the family of the car that it is built on."""
+    match = _listed(models, tokens, at + 1) if tokens[at].text == "e" else None
+    return match and match._replace(start=at)
+
+
+def _unlisted_number(
+    models: Mapping[str, str], tokens: Sequence[Token], match: Match
+) -> Match | None:
+    """Where digits tell families apart (Ioniq 5, Ioniq 6), a new digit is a new family."""
+    digit, following, *_ = [*(token.text for token in tokens[match.end : match.end + 2]), "", ""]
+    if not (len(digit) == 1 and digit.isdecimal() and match.name.isalpha() and len(match.name) > 3):
+        return None
+    is_count = following in words("counted") or (following.isdecimal() and len(following) == 3)
+    siblings = sum(f"{match.name.lower()}{number}" in models for number in range(10))
+    if siblings < 2 or is_count:
+        return None
+    return Match(f"{match.name} {digit}", match.start, match.end + 1)
+
+
 def _listed(models: Mapping[str, str], tokens: Sequence[Token], at: int) -> Match | None:
     for written, end in spans(tokens, at):
         for form in (written, _LATER_DIGIT.sub("#", written), _DIGIT.sub("#", written)):
-            if form in models and not _splits_a_word(tokens, end, models[form], written):
+            if form in models and not _splits_a_word(tokens, at, end):
                 return Match(models[form], at, end)
     return None
 
 
-def _splits_a_word(tokens: Sequence[Token], end: int, name: str, written: str) -> bool:
-    """Whether the last token belongs to what follows: the "C" of "Prius C02", "4" of "4x4"."""
+def _splits_a_word(tokens: Sequence[Token], start: int, end: int) -> bool:
+    """Whether the last token belongs to what follows: the 4 of "4x4", the V of "Prius V6"."""
     if end == len(tokens):
         return False
-    if skip(words("filler"), tokens, end - 1) > end:
-        return True
-    last = tokens[end - 1]
-    own_word = last.text != written and last.gap == " " and len(last.text) == 1
-    return own_word and last.text.isalpha() and not tokens[end].gap
+    text, gap = tokens[end - 1]
+    is_initial = end > start + 1 and gap == " " and len(text) == 1 and text.isalpha()
+    runs_on = is_initial and tokens[end].gap in ("", "-")
+    return runs_on or skip(words("filler"), tokens, end - 1) > end
 
 
 def _is_a_name(table: Table, tokens: Sequence[Token], match: Match) -> bool:

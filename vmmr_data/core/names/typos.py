@@ -21,8 +21,8 @@ def _is_slip(typed: str, name: str) -> bool:
     if _sound(typed) == _sound(name):
         return True
     same = next((i for i, (a, b) in enumerate(zip(typed, name, strict=False)) if a != b), None)
-    if same is None:  # one only adds an ending, as real names do: Cooper, Coopers; Gol, Golf
-        return len(name) >= 7 and abs(len(typed) - len(name)) == 1
+    if same is None:  # one only adds an ending, as real names do: Minica, Minicab
+        return False
     rest, wanted = typed[same:], name[same:]
     swapped = rest[1::-1] + rest[2:] == wanted
     dropped, added = rest == wanted[1:], rest[1:] == wanted

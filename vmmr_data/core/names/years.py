@@ -33,14 +33,16 @@ def is_year(text: str) -> bool:
 
 def find_year(tokens: Sequence[Token], name: Container[int] = ()) -> int | None:
     """The vehicle's year in a title whose make and model take up the positions in `name`."""
-    free = [at for at in range(len(tokens)) if at not in name and not _is_other_number(tokens, at)]
+    tokens = [Token("", token.gap) if at in name else token for at, token in enumerate(tokens)]
+    numbers = (at for at, token in enumerate(tokens) if token.text.isdecimal())
+    free = [at for at in numbers if not _is_other_number(tokens, at)]
     full = [at for at in free if is_year(tokens[at].text)]
     if full:
         # A whole date is more often the day of the photos, so a year on its own comes first.
         return int(tokens[min(full, key=lambda at: _in_date(tokens, at))].text)
     for at in free:
         text, gap = tokens[at]
-        if len(text) == 2 and text.isdecimal():
+        if len(text) == 2:
             marked = gap.endswith("'") or (at > 0 and tokens[at - 1].text in ("my", "rv", "bj"))
             if marked or (at == 0 and 1 in name and not tokens[1].gap.startswith((".", ")"))):
                 return _widen(text)
@@ -55,15 +57,21 @@ def _widen(two_digits: str) -> int:
 def _is_other_number(tokens: Sequence[Token], at: int) -> bool:
     """A price, a distance, an engine size, a stock number or the end of an inspection."""
     before = [token.text for token in tokens[max(at - 2, 0) : at]]
-    if before and before[-1].isdecimal() and len(before[-1]) <= 2:
+    if before and before[-1].isdecimal() and len(before[-1]) <= 2 and tokens[at].gap != " ":
         before.pop()  # the month in "TÜV 05/2026"
     after = tokens[at + 1] if at + 1 < len(tokens) else Token("", "")
     return (
         tokens[at].gap.rstrip().endswith((*_CURRENCIES, "#"))
         or after.gap.startswith(_CURRENCIES)
-        or (after.text in words("unit") and len(after.gap) <= 1)
+        or (after.text in words("unit") and len(after.gap) <= 1 and not _has_amount(tokens, at + 1))
         or (bool(before) and before[-1] in words("expiry"))
     )
+
+
+def _has_amount(tokens: Sequence[Token], unit: int) -> bool:
+    """In "2016 km 45000", the unit belongs to the number after it."""
+    text, gap = tokens[unit + 1] if unit + 1 < len(tokens) else ("", "")
+    return text.isdecimal() and gap.strip() in ("", ":") and tokens[unit].gap != ""
 
 
 def _in_date(tokens: Sequence[Token], at: int) -> bool:

@@ -95,6 +95,17 @@ CREATE TABLE downloads (
     PRIMARY KEY (listing, url)
 ) WITHOUT ROWID;
 
+-- What the crawler found behind a link, so that it need not ask again.
+CREATE TABLE visits (
+    key        TEXT PRIMARY KEY,            -- the address, without what does not tell pages apart
+    source     TEXT NOT NULL REFERENCES sources ON DELETE CASCADE,
+    found      TEXT NOT NULL CHECK (found IN ('car', 'no_photos', 'list', 'nothing')),
+    origin     TEXT,                        -- the advert's own address, whether or not it was taken
+    statement  TEXT,                        -- JSON: what an advert that was left out says
+    reader     TEXT NOT NULL,               -- a digest of the profile, spider and rendering used
+    visited_at TEXT NOT NULL
+) WITHOUT ROWID;
+
 -- Sources and listing origins that were removed for good.
 CREATE TABLE forgotten (
     address      TEXT PRIMARY KEY,

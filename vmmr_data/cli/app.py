@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from vmmr_data.cli import crawling
 from vmmr_data.cli.common import printable
 from vmmr_data.core.errors import UsageError, VmmrError
 from vmmr_data.core.progress import log
@@ -19,6 +20,8 @@ app = typer.Typer(
 )
 
 # One line a command, in the order of the help page.
+app.command()(crawling.crawl)
+app.command()(crawling.inspect)
 
 
 class _Messages(logging.Handler):

@@ -1,0 +1,84 @@
+"""How fast each host is asked, and when it is left alone."""
+
+import asyncio
+from collections.abc import Iterable
+from time import monotonic
+from typing import TYPE_CHECKING, cast
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from vmmr_data.spiders.addresses import host_of, is_loopback, site_of
+from vmmr_data.spiders.failures import FetchError, HostClosed
+from vmmr_data.spiders.options import POLITE_DELAY
+
+if TYPE_CHECKING:
+    from vmmr_data.spiders.spider import DealerSpider
+
+_REQUESTS_IN_FLIGHT = 2  # on average, as Scrapy's AutoThrottle aims for
+_LONGEST_GAP = 60.0
+_FAILURES_IN_A_ROW = 5
+
+
+class Host:
+    """Scrapy's AutoThrottle has one floor for all hosts and cannot pause one, so this paces."""
+
+    def __init__(self, delay: float) -> None:
+        self.delay = delay
+        self.has_answered = False
+        self.closed_by: str | None = None
+        self._gap = 0.0
+        self._last_start = self._paused_until = -float("inf")
+        self._turn = asyncio.Lock()
+        self._failed: set[str] = set()
+
+    async def wait_for_turn(self, request: Request) -> None:
+        async with self._turn:
+            while not self.closed_by and (wait := self._next_start() - monotonic()) > 0:
+                await asyncio.sleep(min(wait, 1))
+            if self.closed_by:
+                raise HostClosed(self.closed_by)
+            request.meta["sent_at"] = self._last_start = monotonic()
+
+    def _next_start(self) -> float:
+        return max(self._last_start + max(self.delay, self._gap), self._paused_until)
+
+    def heard_from(self, request: Request) -> None:
+        """Slow down at once when answers do, and speed up again by degrees."""
+        self.has_answered = True
+        if self.delay:
+            due = (monotonic() - request.meta["sent_at"]) / _REQUESTS_IN_FLIGHT
+            self._gap = min(max(due, 0.9 * self._gap), _LONGEST_GAP)
+
+    def pause(self, seconds: float) -> None:
+        self._paused_until = max(self._paused_until, monotonic() + seconds)
+        if self.delay:
+            self._gap = min(2 * max(self.delay, self._gap), _LONGEST_GAP)
+
+    def succeeded(self) -> None:
+        self._failed.clear()
+
+    def failed(self, subject: str, error: FetchError) -> None:
+        """`subject` is a page or a listing, so that one broken gallery counts once."""
+        self._failed.add(subject)
+        if len(self._failed) >= _FAILURES_IN_A_ROW:
+            self.closed_by = self.closed_by or str(error)
+
+
+class Hosts(dict[str, Host]):
+    """The hosts of one crawl, looked up by any address on them."""
+
+    def __init__(self, named: Iterable[str], delay: float | None) -> None:
+        self.named = set(named)
+        self._delay = delay
+
+    def __getitem__(self, url: str) -> Host:
+        return super().__getitem__(site_of(url))
+
+    def __missing__(self, site: str) -> Host:
+        default = 0 if is_loopback(host_of(site)) else POLITE_DELAY
+        return self.setdefault(site, Host(default if self._delay is None else self._delay))
+
+
+def hosts_of(crawler: Crawler) -> Hosts:
+    return cast("DealerSpider", crawler.spider).hosts

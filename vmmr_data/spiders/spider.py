@@ -1,0 +1,127 @@
+"""The Scrapy spider, with the hooks that a subclass for a stubborn site overrides."""
+
+import importlib
+import runpy
+from collections.abc import AsyncIterator, Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+from scrapy import Request, Spider
+from scrapy.exceptions import DecompressionError, IgnoreRequest
+from scrapy.http import HtmlResponse, Response, TextResponse
+
+from vmmr_data.core.errors import UsageError
+from vmmr_data.core.names import Names
+from vmmr_data.spiders.failures import (
+    Blocked,
+    FetchError,
+    Gone,
+    Refused,
+    Transient,
+    barrier,
+    status_error,
+)
+from vmmr_data.spiders.hosts import Hosts
+from vmmr_data.spiders.options import CrawlOptions
+from vmmr_data.spiders.reading import DetailPage, ListPage, load_profile, read_page
+
+LARGEST_PAGE = 16 * 2**20
+LARGEST_FILE = 64 * 2**20  # a photo, or a sitemap, which its protocol limits to 50 MB
+
+Page = DetailPage | ListPage
+
+
+class DealerSpider(Spider):
+    """Subclasses override `read`, `page_request` or `photo_request`, or set `custom_settings`."""
+
+    name = "dealer"
+    hosts: Hosts
+    job: Callable[[], Awaitable[None]]
+
+    def __init__(self, options: CrawlOptions, names: Names, **attributes: Any) -> None:
+        super().__init__(**attributes)
+        self.options = options
+        self.names = names
+        self.scripts: dict[str, Response] = {}  # what rendered pages share is fetched once
+        self.profile = load_profile(Path(options.profile)) if options.profile else None
+
+    def read(self, response: TextResponse) -> Page:
+        return read_page(response.text, response.url, self.names, self.profile)
+
+    def page_request(self, url: str) -> Request:
+        return Request(url)
+
+    def photo_request(self, url: str, listing: str) -> Request:
+        """`listing` is the advert's address, or a table's name for it."""
+        headers = {"Accept": "image/jpeg,image/png,image/*;q=0.8,*/*;q=0.5"}
+        if listing.startswith(("http://", "https://")):
+            headers["Referer"] = listing
+        return Request(url, headers=headers)
+
+    async def start(self) -> AsyncIterator[Any]:
+        """The job awaits its requests one by one, which keeps its order and its memory fixed."""
+        await self.job()
+        return
+        yield
+
+    async def fetch(
+        self, request: Request, limit: int = LARGEST_FILE, subject: str | None = None
+    ) -> Response:
+        """A good response, or FetchError. Failures with a `subject` count against the host."""
+        request.meta["download_maxsize"] = limit
+        try:
+            response = await self.crawler.engine.download_async(request)
+            if error := status_error(response):
+                raise error
+        except IgnoreRequest as error:
+            too_many = "redirections" in str(error)
+            raise Gone("too many redirects" if too_many else "too large when unpacked") from None
+        except DecompressionError:
+            raise FetchError("its compression is damaged") from None
+        except ValueError:
+            raise Refused("it redirects to something that is not an address") from None
+        except (Transient, Blocked) as error:
+            if subject:
+                self.hosts[request.url].failed(subject, error)
+            raise
+        return response
+
+    async def fetch_page(self, url: str, limit: int = LARGEST_PAGE) -> Response:
+        response = await self.fetch(self.page_request(url), limit, subject=url)
+        if self.options.render and isinstance(response, HtmlResponse):
+            from vmmr_data.spiders.rendering import render
+
+            return await render(self, response)
+        return response
+
+    def understand(self, response: Response) -> Page:
+        """What the page holds. Raises Blocked where a captcha or login stands in its place."""
+        if not isinstance(response, TextResponse):
+            raise Gone("not a web page")
+        if len(response.body) > LARGEST_PAGE:
+            raise Gone(f"larger than {LARGEST_PAGE // 2**20} MB")
+        page, host = self.read(response), self.hosts[response.url]
+        if isinstance(page, ListPage) and not page.listings and (error := barrier(response)):
+            asked = response.request.meta.get("redirect_urls", ()) if response.request else ()
+            host.failed(next(iter(asked), response.url), error)
+            raise error
+        host.succeeded()
+        return page
+
+
+def load_spider(name: str | None) -> type[DealerSpider]:
+    """The class that `file.py:Class` or `module:Class` names."""
+    if name is None:
+        return DealerSpider
+    place, _, class_name = name.rpartition(":")
+    if not place:
+        raise UsageError(f"--spider takes file.py:Class or module:Class, not '{name}'")
+    try:
+        is_file = place.endswith(".py")
+        members = runpy.run_path(place) if is_file else vars(importlib.import_module(place))
+    except (OSError, ImportError, SyntaxError) as error:
+        raise UsageError(f"cannot load the spider {place}: {error}") from error
+    found = members.get(class_name)
+    if not (isinstance(found, type) and issubclass(found, DealerSpider)):
+        raise UsageError(f"{place} has no subclass of DealerSpider named '{class_name}'")
+    return found

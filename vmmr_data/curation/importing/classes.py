@@ -41,6 +41,8 @@ def exact_statement(
 ) -> Statement:
     """Without `as_is`, names take the spelling that the workspace's other photos have."""
     if make and not as_is:
+        if model and model.startswith(f"{make} "):
+            model = model.removeprefix(f"{make} ")
         make = names.resolve(make=make).make
         family = names.known_model(make, model) if make and model else None
         if family and model and key(family) == key(model):

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.decisions import Decision, decide, settle
 from vmmr_data.core.executor import batched, map_photos
@@ -109,19 +110,23 @@ class Copier:
                     moves.append((row["id"], row["listing"], photo.listing))
         replaced = among(decision.subject for decision in statuses if decision.value)
         self._catalog.execute(f"UPDATE photos SET stamp = NULL WHERE id {AMONG}", [replaced])
-        self._move(moves)
+        move_photos(self._catalog, moves)
         self._intake.record(fresh)
         decide(self._catalog, statuses)
 
-    def _move(self, moves: list[tuple[str, str, str]]) -> None:
-        """Put known photos in the listing that the source now names; corrections go along."""
-        self._catalog.executemany(
-            """INSERT OR IGNORE INTO decisions
-               SELECT 'photo', ?, field, author, value, reason, score, made_at FROM decisions
-               WHERE scope = 'listing' AND subject = ? AND author = 'person'""",
-            (move[:2] for move in moves),
-        )
-        self._catalog.executemany(
-            "UPDATE photos SET listing = ? WHERE id = ?", ((new, photo) for photo, _, new in moves)
-        )
-        settle(self._catalog, (photo for photo, _, _ in moves))
+
+def move_photos(catalog: Catalog, moves: list[tuple[str, str, str]]) -> None:
+    """Put known photos in the listing that the source now names; corrections go along.
+
+    Each move is a photo's id, its listing and its new listing.
+    """
+    catalog.executemany(
+        """INSERT OR IGNORE INTO decisions
+           SELECT 'photo', ?, field, author, value, reason, score, made_at FROM decisions
+           WHERE scope = 'listing' AND subject = ? AND author = 'person'""",
+        (move[:2] for move in moves),
+    )
+    catalog.executemany(
+        "UPDATE photos SET listing = ? WHERE id = ?", ((new, photo) for photo, _, new in moves)
+    )
+    settle(catalog, (photo for photo, _, _ in moves))

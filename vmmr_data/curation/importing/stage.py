@@ -10,6 +10,7 @@ from vmmr_data.core.intake import Intake, Listing
 from vmmr_data.core.progress import counted, log
 from vmmr_data.core.workspace import PathLike, Workspace
 from vmmr_data.curation.importing.copying import Copier
+from vmmr_data.curation.importing.downloading import download
 from vmmr_data.curation.importing.entries import Entry, as_text
 from vmmr_data.curation.importing.options import ImportOptions
 from vmmr_data.curation.importing.sources import read_source
@@ -22,7 +23,7 @@ def import_photos(
     workspace: Workspace | PathLike, path: PathLike, options: ImportOptions | None = None
 ) -> ImportSummary:
     """Bring in a folder tree, a published set or a table. The source's files are only read."""
-    workspace = workspace if isinstance(workspace, Workspace) else Workspace(workspace)
+    workspace = Workspace(workspace)
     options = options or workspace.options(ImportOptions)
     origin = Path(path).expanduser().resolve()
     source, is_table = as_text(origin), origin.is_file()
@@ -41,7 +42,9 @@ def import_photos(
         copier.copy([e for e in entries if isinstance(e.location, Path)], options.workers)
         copier.counts["unchanged"] += len(allowed) - len(entries)
         if linked := [entry for entry in entries if isinstance(entry.location, str)]:
-            _download(intake, source, listings, linked, copier)
+            fetched, problems = download(intake, source, listings, linked)
+            copier.counts.update(fetched)
+            copier.problems += problems
         _drop_empty_listings(catalog)
         counts = copier.counts
         photos = counts["new"] + counts["changed"] + counts["unchanged"]
@@ -95,12 +98,6 @@ def _add_listings(intake: Intake, source: str, entries: list[Entry]) -> dict[str
                 (source, among(car.origin for car in cars)),
             )
     return listings
-
-
-def _download(
-    intake: Intake, source: str, listings: dict[str, Listing], entries: list[Entry], copier: Copier
-) -> None:
-    raise VmmrError("rows with a `url` cannot be downloaded yet")
 
 
 def _drop_empty_listings(catalog: Catalog) -> None:

@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.names import Names
+from vmmr_data.core.names.text import fold, key
 from vmmr_data.core.names.years import read_year
 from vmmr_data.core.progress import counted
 from vmmr_data.core.statements import Statement
@@ -38,11 +39,10 @@ def read_table_entries(table: Path, names: Names, as_is: bool) -> Reading:
     if not photos:
         raise VmmrError(f"{table} has no row with a path or an http(s) address")
     by_path = _cars_by_path([path for _, path in photos if isinstance(path, Path)], names, as_is)
-    titles = Counter(row.cells.get("title") for row, _ in photos)
+    by_title = {} if as_is else _listings_by_title([row for row, _ in photos])
     groups: defaultdict[str, list[tuple[Row, Path | str, Car]]] = defaultdict(list)
     for row, location in photos:
-        is_advert = not as_is and titles[row.cells.get("title")] <= MOST_PHOTOS_OF_A_CAR
-        car = _car(table, row, location, by_path.get(location), is_advert)
+        car = _car(table, row, location, by_path.get(location), by_title)
         groups[car.origin].append((row, location, car))
     entries = []
     for group in groups.values():
@@ -56,8 +56,7 @@ def read_table_entries(table: Path, names: Names, as_is: bool) -> Reading:
         vin = find_vin(shared.get("vin", "")) or car.vin
         car = car._replace(statement=said, vin=vin, stock=shared.get("stock") or car.stock)
         for row, location, _ in group:
-            departs = any(row.cells.get(name) not in (None, shared.get(name)) for name in _LABELS)
-            own = _statement(row.cells, names, as_is) if departs else None
+            own = _statement(row.cells, names, as_is) if _departs(row, shared) else None
             facts = photo_facts(_split(table, row), _box(table, row), own)
             entries.append(Entry(location, car, facts))
     return Reading("table", entries, warnings=_warnings(table, rows))
@@ -83,18 +82,42 @@ def _cars_by_path(paths: list[Path], names: Names, as_is: bool) -> dict[Path | s
     return cars
 
 
-def _car(table: Path, row: Row, location: Path | str, by_path: Car | None, by_title: bool) -> Car:
-    cells = row.cells
-    name = cells.get("listing") or find_vin(cells.get("vin", "")) or cells.get("stock")
-    if not name and by_title and (by_path is None or by_path.is_guess):
-        name = cells.get("title")
+def _listing(row: Row) -> str | None:
+    name = row.cells.get("listing") or find_vin(row.cells.get("vin", "")) or row.cells.get("stock")
+    return name and re.sub(r"^(\d+)\.0$", r"\1", " ".join(name.split()))
+
+
+def _listings_by_title(rows: list[Row]) -> dict[str, str]:
+    """For rows without a listing: the one that other rows give their title, else the title."""
+    titled = defaultdict(list)
+    for row in rows:
+        if "title" in row.cells:
+            titled[fold(row.cells["title"])].append(row)
+    listings = {}
+    for title, same in titled.items():
+        named = set(filter(None, map(_listing, same)))
+        if len(same) <= MOST_PHOTOS_OF_A_CAR:
+            listings[title] = named.pop() if len(named) == 1 else same[0].cells["title"]
+    return listings
+
+
+def _car(
+    table: Path, row: Row, location: Path | str, by_path: Car | None, by_title: dict[str, str]
+) -> Car:
+    name = _listing(row)
+    if not name and (by_path is None or by_path.is_guess):
+        name = by_title.get(fold(row.cells.get("title", "")))
     if name:
-        name = re.sub(r"^(\d+)\.0$", r"\1", " ".join(name.split()))
-        return Car(f"{as_text(table)}#{name}", name, Statement())
+        return Car(f"{as_text(table)}#{fold(name)}", name, Statement())
     if by_path:
         return by_path._replace(origin=f"{as_text(table)}#{by_path.origin}")
     address = as_text(location)
     return Car(f"{as_text(table)}#{address}", address, Statement(), is_guess=True)
+
+
+def _departs(row: Row, listing: dict[str, str]) -> bool:
+    pairs = ((row.cells[name], listing[name]) for name in _LABELS if name in row.cells)
+    return any(own != shared and key(own) != key(shared) for own, shared in pairs)
 
 
 def _statement(cells: dict[str, str], names: Names, as_is: bool) -> Statement:

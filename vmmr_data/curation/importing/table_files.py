@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ Cells = Iterable[tuple[int, list[str]]]
 _TEXT = (".csv", ".tsv", ".tab", ".txt")
 _SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _JSON = (".jsonl", ".ndjson")
-TABLE_SUFFIXES = (*_TEXT, *_SHEETS, *_JSON, ".parquet")
+_END = "\ufffe"  # not a character, so no table holds it
 
 
 def candidates(path: Path) -> Iterator[Cells]:
@@ -42,10 +43,16 @@ def _read_text(path: Path) -> str:
 
 
 def _separated(path: Path, text: str, separator: str) -> Cells:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    # The last line shows an open quote, which would swallow it along with all the rows after it.
+    lines = chain(io.StringIO(text, newline=""), [_END])
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for row in reader:
+            if row == [_END]:
+                return
+            if row and row[-1].endswith(_END):
+                raise csv.Error("it runs to the end of the file")
             yield line, [cell.strip() for cell in row]
             line = reader.line_num + 1
     except csv.Error as error:

@@ -35,6 +35,7 @@ _HEADINGS = {
 }
 _ROWS_ABOVE_HEADER = 30
 _EMPTY = frozenset({"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "—", "–"})
+_NOT_PHOTOS = ("path", "url", "total", "grand total", "sum")  # the header again, or a footer
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 
 
@@ -96,10 +97,8 @@ def _rows(table: Path, header: list[str], cells: Cells) -> Iterator[Row]:
             if name and cell.casefold() not in _EMPTY
         }
         written = named.get("path", "")
-        if "\n" in written or any("\n" in named.get(name, "") for name in ("make", "year")):
-            raise VmmrError(f"{table}, line {line}: a cell runs over lines; is a quote not closed?")
-        if not named or (written or named.get("url", "")).casefold() in ("path", "url"):
-            continue  # a blank row, or the header again
+        if not named or (written or named.get("url", "")).casefold() in _NOT_PHOTOS:
+            continue
         if _WEB_ADDRESS.match(written):
             named["url"], written = named.pop("path"), ""
         yield Row(line, _locate(folder, written) if written else None, named)

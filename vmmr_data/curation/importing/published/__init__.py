@@ -5,6 +5,7 @@ from pathlib import Path
 
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.names import Names
+from vmmr_data.core.progress import counted
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.importing.entries import Entry, Reading
 from vmmr_data.curation.importing.published import boxcars, compcars, stanford
@@ -25,7 +26,7 @@ _ARCHIVE_FOLDERS = ("", "data", "sv_data", "BoxCars116k", "stanford_cars")
 
 def read_published(root: Path, workspace: Workspace, as_is: bool) -> Reading | None:
     """The sets that lie at `root`, or None where there is none."""
-    layouts, entries = [], []
+    layouts, entries, outside = [], [], 0
     for top in (root / name for name in _ARCHIVE_FOLDERS):
         for layout, marks, read in _SETS:
             if not any((top / mark).is_file() for mark in marks):
@@ -37,7 +38,22 @@ def read_published(root: Path, workspace: Workspace, as_is: bool) -> Reading | N
                     f"{top} looks like {layout}, but its annotations differ from the published "
                     f"ones ({type(error).__name__}: {error})"
                 ) from error
+            if as_is and any(map(_has_split, found)):
+                # The rest would add classes and photos that the published scores do not have.
+                outside += sum(not _has_split(entry) for entry in found)
+                found = list(filter(_has_split, found))
             if found:
                 layouts.append(layout)
                 entries += found
-    return without_stale_boxes(Reading(" and ".join(layouts), entries)) if entries else None
+    if not entries:
+        return None
+    reading = Reading(" and ".join(layouts), entries)
+    if outside:
+        reading.warnings.append(
+            f"{counted(outside, 'photo')} left out: not in the benchmark's split"
+        )
+    return without_stale_boxes(reading)
+
+
+def _has_split(entry: Entry) -> bool:
+    return bool(entry.facts and entry.facts.split)

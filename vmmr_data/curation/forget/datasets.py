@@ -1,0 +1,69 @@
+"""Takes forgotten photos, and the augmented copies made from them, out of datasets."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.files import write_atomic
+from vmmr_data.core.progress import log
+
+if TYPE_CHECKING:
+    import pyarrow
+
+MANIFEST = "manifest.parquet"
+
+
+class Affected(NamedTuple):
+    folder: Path
+    files: list[str]
+    rest: "pyarrow.Table"
+    """The manifest without those files."""
+
+
+def affected_datasets(datasets: Path, photo_ids: Collection[str]) -> Iterator[Affected]:
+    for manifest in sorted(datasets.glob(f"*/{MANIFEST}")):
+        import pyarrow
+        from pyarrow import compute, parquet
+
+        try:
+            table = parquet.read_table(manifest)
+            goes = compute.is_in(table["photo_id"], pyarrow.array(photo_ids, pyarrow.string()))
+            files = table.filter(goes)["path"].to_pylist()
+        except (pyarrow.ArrowException, KeyError) as error:
+            raise VmmrError(f"cannot read {manifest}; remove that dataset first") from error
+        if files:
+            yield Affected(manifest.parent, files, table.filter(compute.invert(goes)))
+
+
+def remove_copies(dataset: Affected) -> None:
+    """The manifest is written last, so that a rerun finds what a killed run left."""
+    import pyarrow
+    from pyarrow import parquet
+
+    root = dataset.folder.resolve()
+    files = [root / file for file in dataset.files]
+    for file in files:
+        if file.parent.resolve().is_relative_to(root):
+            file.unlink(missing_ok=True)
+    _tidy_classes(root, {file.parent for file in files}, dataset.rest["path"].to_pylist())
+    buffer = pyarrow.BufferOutputStream()
+    parquet.write_table(dataset.rest, buffer)
+    write_atomic(root / MANIFEST, buffer.getvalue().to_pybytes())
+
+
+def _tidy_classes(root: Path, touched: set[Path], remaining: list[str]) -> None:
+    """ImageFolder numbers each split's classes on its own, so a class leaves all or none."""
+    filled = {(root / file).parent for file in remaining}
+    classes = {folder.name for folder in filled}
+    emptied = {folder.name for folder in touched - filled}
+    for name in emptied - classes:
+        for split in ("train", "val", "test"):
+            with suppress(OSError):
+                (root / split / name).rmdir()
+    if gaps := sorted(emptied & classes):
+        log.warning(
+            "dataset %s has a split with no photo of %s; run `vmmr-data balance %s` again",
+            *(root.name, ", ".join(gaps), root.name),
+        )

@@ -9,7 +9,7 @@ from vmmr_data.spiders.addresses import is_web_address, without_query, without_t
 from vmmr_data.spiders.ledger import Found, Ledger, Visit, advert_keys, link_keys, path_names_car
 from vmmr_data.spiders.options import CrawlOptions
 from vmmr_data.spiders.photos import PhotoQueue
-from vmmr_data.spiders.privacy import without_seller
+from vmmr_data.spiders.privacy import statement_of
 from vmmr_data.spiders.reading import DetailPage
 from vmmr_data.spiders.summary import CrawlSummary
 from vmmr_data.spiders.wanted import Wanted
@@ -34,11 +34,6 @@ class Adverts:
         """How many more listings `max_listings` allows."""
         taken = self.summary.listings + self.summary.known_listings
         return (self.options.max_listings or float("inf")) - taken
-
-    @property
-    def met(self) -> int:
-        """The different cars seen in this run, whether taken or not."""
-        return len(self._met)
 
     def known(self, url: str, card_title: str | None = None) -> Visit | None:
         """What lies at `url`, where that can be told without a request."""
@@ -68,8 +63,8 @@ class Adverts:
         else:
             self.summary.left_out += 1
 
-    async def take(self, source: str, link: str, served_at: str, page: DetailPage) -> None:
-        """Record the advert that `link` led to, and queue its photos."""
+    async def take(self, source: str, link: str, served_at: str, page: DetailPage) -> str:
+        """Record the advert that `link` led to, queue its photos, and return its own address."""
         keys = advert_keys(served_at, page)
         earlier = self.ledger.recall(*keys)
         origin = without_tracking(served_at)
@@ -78,7 +73,7 @@ class Adverts:
         elif path_names_car(origin, page):
             origin = without_query(origin)
         urls = [url for url in dict.fromkeys(page.photos) if is_web_address(url)][:MOST_PHOTOS]
-        said = statement_of(page)
+        said = statement_of(page, self.intake.names)
         is_stored = self.intake.find_listing(origin) is not None
         is_on_offer = bool(urls) and not is_stored and not self.ledger.is_forgotten(origin)
         is_new = is_on_offer and self._wanted.accepts(self._vehicle(said))
@@ -100,20 +95,9 @@ class Adverts:
             self.count(visit)
         if is_new or is_refreshed:
             await self.photos.add(listing.id)
+        return origin
 
     def _vehicle(self, said: Statement) -> Vehicle:
         return self.intake.names.resolve(
             title=said.title, make=said.make, model=said.model, year=said.year
         )
-
-
-def statement_of(page: DetailPage) -> Statement:
-    return Statement(
-        title=without_seller(page.title),
-        make=without_seller(page.make),
-        model=without_seller(page.model),
-        year=page.year,
-        year_kind=page.year_kind,
-        color=without_seller(page.color),
-        body=without_seller(page.body),
-    )

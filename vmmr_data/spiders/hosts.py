@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Iterable
 from time import monotonic
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Literal, cast
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 
 from vmmr_data.spiders.addresses import host_of, is_loopback, site_of
-from vmmr_data.spiders.failures import FetchError, HostClosed
+from vmmr_data.spiders.failures import Blocked, FetchError, HostClosed, Transient
 from vmmr_data.spiders.options import POLITE_DELAY
 
 if TYPE_CHECKING:
@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 _REQUESTS_IN_FLIGHT = 2  # on average, as Scrapy's AutoThrottle aims for
 _LONGEST_GAP = 60.0
-_FAILURES_IN_A_ROW = 5
+_FAILURES_IN_A_ROW = 8
+
+Kind = Literal["page", "photo"]
 
 
 class Host:
@@ -30,7 +32,7 @@ class Host:
         self._gap = 0.0
         self._last_start = self._paused_until = -float("inf")
         self._turn = asyncio.Lock()
-        self._failed: set[str] = set()
+        self._failed: dict[Kind, set[str]] = {"page": set(), "photo": set()}
 
     async def wait_for_turn(self, request: Request) -> None:
         async with self._turn:
@@ -55,13 +57,14 @@ class Host:
         if self.delay:
             self._gap = min(2 * max(self.delay, self._gap), _LONGEST_GAP)
 
-    def succeeded(self) -> None:
-        self._failed.clear()
+    def succeeded(self, kind: Kind) -> None:
+        self._failed[kind].clear()
 
-    def failed(self, subject: str, error: FetchError) -> None:
+    def failed(self, kind: Kind, subject: str, error: FetchError) -> None:
         """`subject` is a page or a listing, so that one broken gallery counts once."""
-        self._failed.add(subject)
-        if len(self._failed) >= _FAILURES_IN_A_ROW:
+        if isinstance(error, Transient | Blocked):
+            self._failed[kind].add(subject)
+        if len(self._failed[kind]) >= _FAILURES_IN_A_ROW:
             self.closed_by = self.closed_by or str(error)
 
 

@@ -10,10 +10,10 @@ from vmmr_data.core.names import Names
 from vmmr_data.core.progress import counted
 from vmmr_data.core.workspace import PathLike, Workspace
 from vmmr_data.spiders.addresses import host_of, is_web_address, start_address
-from vmmr_data.spiders.adverts import statement_of
 from vmmr_data.spiders.failures import FetchError
 from vmmr_data.spiders.hosts import Hosts
 from vmmr_data.spiders.options import CrawlOptions
+from vmmr_data.spiders.privacy import statement_of
 from vmmr_data.spiders.reading import DetailPage, ListPage
 from vmmr_data.spiders.sitemaps import read_sitemap
 from vmmr_data.spiders.spider import LARGEST_FILE, DealerSpider, Page, load_spider
@@ -132,7 +132,7 @@ def _read(spider: DealerSpider, response: Response) -> tuple[str, Page]:
 
 
 def _detail(url: str, page: DetailPage, names: Names) -> InspectedDetail:
-    said = statement_of(page)
+    said = statement_of(page, names)
     vehicle = names.resolve(title=said.title, make=said.make, model=said.model, year=said.year)
     return InspectedDetail(
         url=url,

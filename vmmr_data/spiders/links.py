@@ -38,9 +38,9 @@ class Links:
         self._source = source
         self._cars: Counter[object] = Counter()
         self._misses: Counter[object] = Counter()
-        self._blanks: list[tuple[str, Found]] = []
+        self._blanks: list[str] = []
         self._seen: set[str] = set()
-        self._met = adverts.met
+        self._met: set[str] = set()
         self._barren = 0
         self.saw_scripts = False
         self.last_failure: tuple[str, FetchError] | None = None
@@ -55,8 +55,13 @@ class Links:
         return self._barren >= _PAGES_WITHOUT_A_NEW_CAR
 
     def note_page(self) -> None:
-        self._barren = 0 if self._adverts.met > self._met else self._barren + 1
-        self._met = self._adverts.met
+        self._barren += 1
+
+    def _note_car(self, link: str, origin: str) -> None:
+        self._cars[shape(link)] += 1
+        if origin not in self._met:
+            self._met.add(origin)
+            self._barren = 0
 
     def start_afresh(self) -> None:
         self._barren = 0
@@ -71,6 +76,7 @@ class Links:
             batch = [url for url in batch if self._is_worth_trying(url)]
             async with started(self._look(url, hints.get(url)) for url in batch) as answers:
                 for url, answer in zip(batch, answers, strict=True):
+                    self.note_page()
                     try:
                         if lead := await self._take(url, await answer):
                             leads.append(lead)
@@ -79,7 +85,6 @@ class Links:
                         if isinstance(error, Gone):
                             self._misses[shape(url)] += 1
                             self._record(url, Found.NOTHING)
-                    self.note_page()
         return leads
 
     def _is_worth_trying(self, url: str) -> bool:
@@ -95,8 +100,10 @@ class Links:
     async def _take(self, url: str, answer: Visit | Response) -> Lead | None:
         if isinstance(answer, Visit):
             self._adverts.count(answer)
-            if answer.found is not Found.LIST:
-                (self._cars if answer.origin else self._misses)[shape(url)] += 1
+            if answer.origin:
+                self._note_car(url, answer.origin)
+            elif answer.found is Found.NOTHING:
+                self._misses[shape(url)] += 1
             return Lead(url) if answer.found is Found.LIST else None
         page = self._spider.understand(answer)
         if isinstance(page, DetailPage):
@@ -104,29 +111,33 @@ class Links:
             return None
         # A sold car redirects to a list, which is no invitation to crawl that list.
         is_list = bool(page.listings) and page_key(answer.url) == page_key(url)
-        self.saw_scripts |= needs_scripts(answer)
+        self.saw_scripts |= not page.listings and needs_scripts(answer)
+        self._spider.hosts[url].succeeded("page")
         if is_list:
             self._record(url, Found.LIST)
             return Lead(answer.url, page)
         self._misses[shape(url)] += 1
         if self._cars[shape(url)]:
-            self._blanks.append((url, Found.NOTHING))
+            self._blanks.append(url)
         else:
             self._record(url, Found.NOTHING)
         return None
 
     async def take_advert(self, link: str, served_at: str, page: DetailPage) -> None:
-        self._cars[shape(link)] += 1
+        self._spider.hosts[link].succeeded("page")
         self._record_blanks()
-        await self._adverts.take(self._source, link, served_at, page)
+        self._note_car(link, await self._adverts.take(self._source, link, served_at, page))
 
     def fail(self, url: str, error: FetchError) -> None:
         self._adverts.summary.failed_pages += 1
         self._adverts.summary.note_failure(url, str(error))
+        self._spider.hosts[url].failed("page", url, error)
         self.last_failure = url, error
 
     def finish(self) -> None:
         """Adverts that stayed blank to the end may be a silent block, so they stay unrecorded."""
+        if self.is_barren and self.cars:
+            log.warning("left %s after %d links without a new car", self._source, self._barren)
         if len(self._blanks) < _SUSPICIOUS_BLANKS:
             self._record_blanks()
         else:
@@ -139,7 +150,7 @@ class Links:
 
     def _record_blanks(self) -> None:
         while self._blanks:
-            self._record(*self._blanks.pop())
+            self._record(self._blanks.pop(), Found.NOTHING)
 
     def _record(self, url: str, found: Found) -> None:
         earlier = self._adverts.ledger.recall(page_key(url))

@@ -96,15 +96,10 @@ class PhotoQueue:
         listing, url = download.listing, download.url
         if not is_web_address(url):
             raise Gone("not a plain http or https address")
-        # Photos that failed before must not close the host to the others in every run.
-        subject = None if download.failed_before else listing.id
-        request = self._spider.photo_request(url, listing.origin)
-        response = await self._spider.fetch(request, subject=subject)
+        response = await self._spider.fetch(self._spider.photo_request(url, listing.origin))
         if isinstance(response, HtmlResponse) and file_suffix(response.body) == ".bin":
-            if (error := barrier(response)) and subject:
-                self._spider.hosts[url].failed(subject, error)
-            raise error or Gone("a web page, not a photo")
-        self._spider.hosts[url].succeeded()
+            raise barrier(response) or Gone("a web page, not a photo")
+        self._spider.hosts[url].succeeded("photo")
         stored = self._intake.store(listing, url, response.body, read_facts(download.facts))
         self._unrecorded.append(stored)
         self._summary.photos += 1
@@ -113,6 +108,9 @@ class PhotoQueue:
     def _fail(self, download: _Download, error: FetchError) -> None:
         self._summary.failed_photos += 1
         self._summary.note_failure(download.url, str(error))
+        # Photos that failed before must not close the host to the others in every run.
+        if not download.failed_before and is_web_address(download.url):
+            self._spider.hosts[download.url].failed("photo", download.listing.id, error)
         if not isinstance(error, HostClosed):
             self._intake.catalog.execute(
                 "UPDATE downloads SET failure = ?, final = ? WHERE listing = ? AND url = ?",

@@ -43,7 +43,7 @@ def scrapy_settings(options: CrawlOptions) -> dict[str, Any]:
         "EXTENSIONS_BASE": {},
         "TELNETCONSOLE_ENABLED": False,
         "REMOTE_CONTROL_ENABLED": False,
-        "SPIDER_MIDDLEWARES_BASE": {},
+        "SPIDER_MIDDLEWARES_BASE": {"scrapy.spidermiddlewares.referer.RefererMiddleware": 700},
         "DOWNLOAD_HANDLERS": {"http": GuardedHandler, "https": GuardedHandler}
         | dict.fromkeys(("data", "file", "s3", "ftp", "ftps")),
         "DOWNLOADER_MIDDLEWARES_BASE": {

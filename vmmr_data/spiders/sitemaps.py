@@ -11,6 +11,7 @@ from lxml import etree
 from scrapy import Request
 from scrapy.http import Response
 
+from vmmr_data.core.files import digest
 from vmmr_data.spiders.addresses import is_web_address, same_site, site_of
 from vmmr_data.spiders.failures import FetchError
 from vmmr_data.spiders.politeness import Robots
@@ -69,7 +70,8 @@ async def sitemap_pages(
         pages, sitemaps = read_sitemap(response.body) or ([], [])
         waiting += [url for url in sitemaps if is_web_address(url)][:_MOST_SITEMAPS]
         pages = [url for url in pages if is_web_address(url) and same_site(url, home)]
-        yield sorted(pages, key=lambda url: (not shape(url)[0], shape(url)))
+        # Shuffled within a shape, so that its first pages are a fair sample, not the longest sold.
+        yield sorted(pages, key=lambda url: (not (kind := shape(url))[0], kind, digest(url)))
 
 
 async def _declared(spider: DealerSpider, home: str) -> list[str]:

@@ -13,11 +13,9 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 from vmmr_data.core.errors import UsageError
 from vmmr_data.core.names import Names
 from vmmr_data.spiders.failures import (
-    Blocked,
     FetchError,
     Gone,
     Refused,
-    Transient,
     barrier,
     status_error,
 )
@@ -64,15 +62,11 @@ class DealerSpider(Spider):
         return
         yield
 
-    async def fetch(
-        self, request: Request, limit: int = LARGEST_FILE, subject: str | None = None
-    ) -> Response:
-        """A good response, or FetchError. Failures with a `subject` count against the host."""
+    async def fetch(self, request: Request, limit: int = LARGEST_FILE) -> Response:
+        """A good response, or FetchError."""
         request.meta["download_maxsize"] = limit
         try:
             response = await self.crawler.engine.download_async(request)
-            if error := status_error(response):
-                raise error
         except IgnoreRequest as error:
             too_many = "redirections" in str(error)
             raise Gone("too many redirects" if too_many else "too large when unpacked") from None
@@ -80,14 +74,12 @@ class DealerSpider(Spider):
             raise FetchError("its compression is damaged") from None
         except ValueError:
             raise Refused("it redirects to something that is not an address") from None
-        except (Transient, Blocked) as error:
-            if subject:
-                self.hosts[request.url].failed(subject, error)
-            raise
+        if failure := status_error(response):
+            raise failure
         return response
 
     async def fetch_page(self, url: str, limit: int = LARGEST_PAGE) -> Response:
-        response = await self.fetch(self.page_request(url), limit, subject=url)
+        response = await self.fetch(self.page_request(url), limit)
         if self.options.render and isinstance(response, HtmlResponse):
             from vmmr_data.spiders.rendering import render
 
@@ -100,12 +92,9 @@ class DealerSpider(Spider):
             raise Gone("not a web page")
         if len(response.body) > LARGEST_PAGE:
             raise Gone(f"larger than {LARGEST_PAGE // 2**20} MB")
-        page, host = self.read(response), self.hosts[response.url]
+        page = self.read(response)
         if isinstance(page, ListPage) and not page.listings and (error := barrier(response)):
-            asked = response.request.meta.get("redirect_urls", ()) if response.request else ()
-            host.failed(next(iter(asked), response.url), error)
             raise error
-        host.succeeded()
         return page
 
 

@@ -75,15 +75,17 @@ class Walk:
     async def _follow(self, lead: Lead, depth: int) -> None:
         """Read a list through all its pages."""
         idle = 0
+        listed: set[str] = set()
         while idle < _IDLE_PAGES_IN_A_ROW and (page := await self._open(lead)):
-            met, cars = self._adverts.met, self._links.cars
+            cars, links = self._links.cars, _cleaned(page.listings)
             hints = {without_tracking(u): t for u, t in page.hints.items() if is_web_address(u)}
-            lists = await self._links.try_all(_cleaned(page.listings), hints)
+            lists = await self._links.try_all(links, hints)
             if self._links.cars == cars and depth < _DEEPEST_LEAD:
                 await self._follow_all(lists, depth + 1)
                 if not self._links.cars:
                     await self._follow_leads(page, depth + 1)
-            idle = 0 if self._adverts.met > met else idle + 1
+            idle = idle + 1 if listed.issuperset(links) else 0
+            listed.update(links)
             if not (following := _cleaned([page.next_page or ""])):
                 return
             self._is_paginated |= bool(page.listings)
@@ -148,7 +150,10 @@ class Walk:
                 if self._links.cars == cars:
                     await self._follow_all(lists, _DEEPEST_LEAD)
                 if self._is_over():
-                    return
+                    break
+            self._links.start_afresh()
+            if self._is_over():
+                return
 
     def _why_no_cars(self) -> str:
         reason = "`vmmr-data inspect` shows what is read on a page, and --profile can help"

@@ -11,9 +11,9 @@ from vmmr_data.spiders.options import CLASS_FIELDS, CrawlOptions
 # A listing counts towards its class while it has a photo that is usable or on its way.
 _CLASS_SIZES = """
     SELECT make, model, year, count(*) FROM (
-        SELECT max(value) FILTER (field = 'make') AS make,
-               max(value) FILTER (field = 'model') AS model,
-               max(value) FILTER (field = 'year') AS year, subject
+        SELECT max(value) FILTER (WHERE field = 'make') AS make,
+               max(value) FILTER (WHERE field = 'model') AS model,
+               max(value) FILTER (WHERE field = 'year') AS year, subject
         FROM decisions WHERE scope = 'listing' AND author = 'source'
          AND subject IN (SELECT listing FROM downloads WHERE NOT final)
          AND subject NOT IN (SELECT listing FROM photos)

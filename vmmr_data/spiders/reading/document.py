@@ -1,0 +1,160 @@
+"""A page flattened into arrays, so that no question about a node needs a walk of its subtree."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from lxml import etree
+
+from vmmr_data.spiders.reading.places import absolute, identity, is_in_page
+from vmmr_data.spiders.reading.words import topics
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+CONTROL = "\ufffc"
+"""Stands in the text for a form's field, whose choices say nothing about the vehicle."""
+
+_SILENT = frozenset(("script", "style", "svg", "select", "textarea", "datalist", "title", "iframe"))
+_NAMING = ("class", "id", "data-testid", "data-test", "data-qa", "data-cy")
+_LINKING = ("data-href", "data-url", "data-link")
+_MOST_PIECES = 80
+
+
+class Region(IntEnum):
+    MAIN = 0
+    CHROME = 1
+    """Menus, the site's header and its footer."""
+    OTHERS = 2
+    """Recommended vehicles."""
+    CARD = 3
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Node:
+    tag: str
+    attrs: dict[str, str]
+    parent: "Node | None"
+    index: int
+    """Its descendants are `Document.nodes[index + 1 : end]`."""
+    first_text: int
+    path: int
+    """Equal for nodes under the same chain of tags, as the items of a grid are."""
+    marks: frozenset[str]
+    """The topics of its class and id."""
+    link: "Node | None" = None
+    """The link that it is or lies in."""
+    end: int = 0
+    end_text: int = 0
+    source: str = ""
+    """The content of a script or a title."""
+
+    def holds(self, other: "Node | None") -> bool:
+        return other is not None and self.index <= other.index < self.end
+
+    def lineage(self, steps: int) -> Iterator["Node"]:
+        """Itself and up to `steps` ancestors, short of the body."""
+        node: Node | None = self
+        while node and steps >= 0 and node.tag not in ("body", "html"):
+            yield node
+            node, steps = node.parent, steps - 1
+
+
+class Document:
+    def __init__(self, html: str, url: str) -> None:
+        self.url = url
+        self.nodes: list[Node] = []
+        self.by_tag: defaultdict[str, list[Node]] = defaultdict(list)
+        self.texts: list[str] = []
+        """The visible pieces of text in order; `owners` holds the parent of each."""
+        self.owners: list[Node] = []
+        # Hand-written pages leave tags open, and soon pass libxml2's default depth of 256.
+        parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
+        self.root = etree.fromstring(html.encode("utf-8", "replace") or b" ", parser)
+        if self.root is None:
+            self.root = etree.Element("html")
+        # What follows a stray </html> is parsed as a sibling of the root.
+        for root in (self.root, *self.root.itersiblings("*")):
+            self._flatten(root)
+        self.regions = bytearray(len(self.nodes))
+        self.title = next((" ".join(n.source[:600].split()) for n in self.by_tag["title"]), "")
+        self.base = next(self._addresses("base", url), url)
+        canonical = [n for n in self.by_tag["link"] if n.attrs.get("rel") == "canonical"]
+        self.identities = {identity(url)} | {
+            identity(address) for n in canonical if (address := self.address(n.attrs.get("href")))
+        }
+
+    def address(self, written: str | None) -> str | None:
+        return absolute(self.base, written)
+
+    def target(self, link: Node) -> str | None:
+        """Where a click on `link` leads."""
+        return self.address(_written_target(link.tag, link.attrs))
+
+    def text(self, node: Node) -> str:
+        """The start of a node's text."""
+        pieces = self.texts[node.first_text : min(node.end_text, node.first_text + _MOST_PIECES)]
+        return " ".join(piece[:400] for piece in pieces if piece != CONTROL)
+
+    def meta(self, name: str) -> list[str]:
+        return [
+            node.attrs["content"]
+            for node in self.by_tag["meta"]
+            if name in (node.attrs.get("property"), node.attrs.get("name"))
+            and node.attrs.get("content")
+        ]
+
+    def is_main(self, node: Node) -> bool:
+        return self.regions[node.index] == Region.MAIN
+
+    def set_region(self, start: int, end: int, region: Region) -> None:
+        self.regions[start:end] = bytes([region]) * (end - start)
+
+    def _addresses(self, tag: str, base: str) -> Iterator[str]:
+        return filter(None, (absolute(base, node.attrs.get("href")) for node in self.by_tag[tag]))
+
+    def _flatten(self, root: Any) -> None:
+        node: Node | None = None
+        walk = etree.iterwalk(root, events=("start", "end"), tag="*")
+        for event, element in walk:
+            if event == "start":
+                node = self._open(element, node)
+                if node.tag in ("select", "textarea", "input"):
+                    self._add_text(CONTROL if node.attrs.get("type") != "hidden" else "", node)
+                if node.tag in _SILENT:
+                    node.source = element.text or ""
+                    walk.skip_subtree()
+                elif element.text:
+                    self._add_text(element.text, node)
+            elif node:
+                node.end, node.end_text = len(self.nodes), len(self.texts)
+                node = node.parent
+                if node and element.tail:
+                    self._add_text(element.tail, node)
+
+    def _open(self, element: Any, parent: Node | None) -> Node:
+        tag, attrs = element.tag, dict(element.items())
+        marks = topics(" ".join([attrs[name] for name in _NAMING if name in attrs]))
+        path = hash((parent and parent.path, tag))
+        node = Node(tag, attrs, parent, len(self.nodes), len(self.texts), path, marks)
+        node.link = node if attrs and _written_target(tag, attrs) else parent and parent.link
+        self.nodes.append(node)
+        self.by_tag[tag].append(node)
+        return node
+
+    def _add_text(self, text: str, owner: Node) -> None:
+        if words := text.split():
+            self.texts.append(" ".join(words))
+            self.owners.append(owner)
+
+
+def _written_target(tag: str, attrs: dict[str, str]) -> str | None:
+    href = attrs.get("href", "") if tag in ("a", "area") else ""
+    if not is_in_page(href):
+        return href
+    if "location" in (script := attrs.get("onclick", "")):
+        quoted = script.partition("location")[2].replace('"', "'").split("'", 2)
+        return quoted[1] if len(quoted) == 3 else None
+    if tag in ("img", "body", "html", "main", "form"):
+        return None
+    return next((attrs[name] for name in _LINKING if name in attrs), None)

@@ -1,0 +1,131 @@
+"""Reads label and value pairs out of the visible page, whatever markup holds them."""
+
+import re
+from collections.abc import Iterator
+
+from vmmr_data.spiders.reading.claims import Claim
+from vmmr_data.spiders.reading.document import CONTROL, Document, Node
+from vmmr_data.spiders.reading.words import label
+
+_PAIR_BREAK = re.compile(r"[|•·;]|[,.] ")
+_COLON = re.compile(r":| [-–] |(?<=#)")
+_LONGEST_PIECE = 600
+_LABELLING = ("title", "aria-label", "data-label", "data-title", "alt")
+_BY_NAME = ("make", "model", "year", "color", "body", "vin", "listing_id", "seller")
+_WIDEST_TABLE = 30
+
+
+def labelled_claims(document: Document) -> Iterator[Claim]:
+    """From definition lists, tables, tiles, and lines such as "Colour: red"."""
+    for at, piece in enumerate(document.texts):
+        if len(piece) > _LONGEST_PIECE or not document.is_main(document.owners[at]):
+            continue
+        if field := label(piece):
+            if (value := _value_beside(document, at)) and not label(value):
+                yield Claim(field, value.lstrip(":#-– "), f'label "{piece.rstrip(": ")}"')
+        elif _COLON.search(piece):
+            for part in _PAIR_BREAK.split(piece):
+                name, *rest = _COLON.split(part, maxsplit=1)
+                if rest and (field := label(name)) and (value := rest[0].strip(" :.")):
+                    yield Claim(field, value, f'label "{name.strip()}"')
+
+
+def marked_claims(document: Document) -> Iterator[Claim]:
+    """From markup that names its content: class="make", data-make="Ford", an icon titled "Year"."""
+    for node in document.nodes:
+        if not node.attrs or not document.is_main(node) or node.tag in ("input", "select", "meta"):
+            continue
+        for name, value in node.attrs.items():
+            if name.startswith("data-") and (field := label(name[5:])) in _BY_NAME:
+                if field != "listing_id" or name != "data-ref":
+                    yield Claim(str(field), value[:100].strip(), f"attribute {name}")
+            elif name in _LABELLING and (field := label(value)):
+                is_icon = node.first_text == node.end_text and node.parent
+                holder = node.parent if is_icon and node.parent else node
+                if text := _short_text(document, holder):
+                    yield Claim(field, text, f'{name} "{value}"')
+            elif name in ("class", "id"):
+                for word in value.split()[:4]:
+                    field = label(word)
+                    if field in ("make", "model", "year", "color", "vin", "seller") and (
+                        text := _short_text(document, node)
+                    ):
+                        yield Claim(str(field), text, f'{name} "{word}"')
+
+
+def _short_text(document: Document, node: Node) -> str | None:
+    if node.end_text - node.first_text != 1:
+        return None
+    text = document.texts[node.first_text]
+    return None if text == CONTROL or len(text) > 60 or ":" in text or label(text) else text
+
+
+def _value_beside(document: Document, at: int) -> str | None:
+    owner = document.owners[at]
+    cell = _label_cell(owner, at)
+    if cell and (below := _cell_below(document, cell)):
+        return _value_in(document, below)
+    holder = cell.parent if cell else owner
+    if holder is None:
+        return None
+    if cell and cell.end < holder.end and cell.tag in ("dt", "th", "td"):
+        beside = document.nodes[cell.end]
+        if document.text(beside) != ":":
+            return _value_in(document, beside)
+    following = at + 1
+    while following < min(holder.end_text, at + 3) and not document.texts[following].strip(":#*"):
+        following += 1
+    if following >= holder.end_text:  # a tile may show its value above its label
+        is_tile = holder.end_text - holder.first_text == 2 and not document.texts[at].endswith(":")
+        return document.texts[at - 1] if is_tile and at > holder.first_text else None
+    block = next((n for n in document.owners[following].lineage(6) if n.parent is holder), None)
+    if block and document.owners[following] is not holder:
+        return _value_in(document, block)
+    text = document.texts[following]
+    return None if text == CONTROL else _PAIR_BREAK.split(text[:200], maxsplit=1)[0].strip()
+
+
+def _label_cell(owner: Node, at: int) -> Node | None:
+    """The outermost element that holds the label and no other text."""
+    cell = None
+    for node in owner.lineage(6):
+        if (node.first_text, node.end_text) != (at, at + 1):
+            break
+        cell = node
+        if node.tag in ("dt", "th", "td"):
+            break
+    return cell
+
+
+def _value_in(document: Document, node: Node) -> str | None:
+    """None for a form's field or a list of choices, as a search filter has."""
+    pieces = document.texts[node.first_text : min(node.end_text, node.first_text + 5)]
+    inside = document.nodes[node.index : min(node.end, node.index + 30)]
+    choices = max(sum(n.tag == tag for n in inside) for tag in ("a", "li", "label"))
+    if not pieces or CONTROL in pieces or choices > 1 or (len(pieces) > 1 and label(pieces[0])):
+        return None
+    return pieces[0] if len(pieces) > 3 else " ".join(pieces)
+
+
+def _cell_below(document: Document, cell: Node) -> Node | None:
+    """The value's cell where the labels head the columns of a table with one row of values."""
+    row = cell.parent
+    if cell.tag not in ("th", "td") or row is None:
+        return None
+    heads = _cells(document, row)
+    if cell not in heads or len(heads) < 2:
+        return None
+    if not all(n.tag == "th" for n in heads) and not all(label(document.text(n)) for n in heads):
+        return None
+    below = next((n for n in document.nodes[row.end : row.end + 3] if n.tag == "tr"), None)
+    values = _cells(document, below) if below else []
+    return values[heads.index(cell)] if len(values) == len(heads) else None
+
+
+def _cells(document: Document, row: Node) -> list[Node]:
+    cells: list[Node] = []
+    index = row.index + 1
+    while index < row.end and len(cells) < _WIDEST_TABLE:
+        cells.append(document.nodes[index])
+        index = cells[-1].end
+    return cells

@@ -1,0 +1,107 @@
+"""Finds the data that a page embeds for its own scripts, and lists every object in it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html import unescape
+from typing import Any
+from urllib.parse import unquote
+
+from vmmr_data.spiders.reading.document import Document
+from vmmr_data.spiders.reading.literals import flight_rows, parse_json, parse_script, unflatten
+from vmmr_data.spiders.reading.words import topics
+
+_FLIGHT_CALL = "self.__next_f.push("
+_WORTH_PARSING = re.compile(
+    r"[mM](?:ake|odel|ar[ckq])|[bB]rand|[iI]mage|[pP]hoto|[pP]age|[pP]rice|\.(?:jpe?g|JPE?G|webp|png)"
+)
+_TEXT_KEYS = ("title", "name", "label", "localized", "formatted", "displayName", "text", "value")
+_FOREIGN_TOPICS = frozenset(("others", "seller", "editorial", "not_a_photo"))
+_DEEPEST = 100
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Entry:
+    """An object or an array in embedded data."""
+
+    value: Any
+    key: str
+    """The name that it, or the array that it lies in, has."""
+    parent: "Entry | None"
+    origin: str
+    is_foreign: bool = False
+    """Whether it lies under a key such as "similarCars" or "dealer"."""
+    depth: int = 0
+
+    def lineage(self, steps: int) -> Iterator["Entry"]:
+        entry: Entry | None = self
+        while entry and steps >= 0:
+            yield entry
+            entry, steps = entry.parent, steps - 1
+
+
+def embedded_state(document: Document) -> list[Entry]:
+    return [entry for origin, data in _sources(document) for entry in entries(data, origin)]
+
+
+def entries(data: Any, origin: str) -> Iterator[Entry]:
+    """Each object and array once, parents first, JSON inside strings included."""
+    stack = [Entry(data, "", None, origin)] if isinstance(data, dict | list) else []
+    seen: dict[int, Entry] = {}
+    while stack:
+        entry = stack.pop()
+        if seen.setdefault(id(entry.value), entry) is not entry or entry.depth > _DEEPEST:
+            continue
+        yield entry
+        is_object = isinstance(entry.value, dict)
+        members = entry.value.items() if is_object else ((entry.key, v) for v in entry.value)
+        children = []
+        for key, value in members:
+            if isinstance(value, str) and value.startswith(('{"', '[{"', '["')):
+                value = parse_json(value)
+            if value and isinstance(value, dict | list):
+                is_foreign = entry.is_foreign or _is_foreign(key)
+                children.append(Entry(value, key, entry, origin, is_foreign, entry.depth + 1))
+        stack += reversed(children)
+
+
+def plain_text(value: Any) -> str | None:
+    """The words of a value, which may be wrapped as {"name": ...} or in an array."""
+    for _ in range(4):
+        if isinstance(value, list):
+            value = value[0] if value else None
+        elif isinstance(value, dict):
+            value = next((value[key] for key in (*_TEXT_KEYS, "@value") if value.get(key)), None)
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        return None
+    return " ".join(unescape(str(value)[:300]).split()) or None
+
+
+def _is_foreign(key: str) -> bool:
+    mentioned = topics(key)
+    return not mentioned.isdisjoint(_FOREIGN_TOPICS) and (
+        "others" in mentioned or "advert" not in mentioned  # "dealerVehicle" is the vehicle
+    )
+
+
+def _sources(document: Document) -> Iterator[tuple[str, Any]]:
+    flight = []
+    for script in document.by_tag["script"]:
+        text, name = script.source.strip(), script.attrs.get("id")
+        if text.startswith(_FLIGHT_CALL):
+            match parse_json(text.removeprefix(_FLIGHT_CALL).rstrip(");")):
+                case [1, str(chunk)]:
+                    flight.append(chunk)
+        elif "ld+json" not in script.attrs.get("type", "") and _WORTH_PARSING.search(text):
+            if text.startswith("{&q;"):  # as Angular before version 16 escapes it
+                text = text.replace("&q;", '"').replace("&s;", "'").replace("&a;", "&")
+            data = parse_script(unquote(text) if text.startswith("%7B") else text)
+            if name == "__NUXT_DATA__" and isinstance(data, list):
+                data = unflatten(data)
+            yield f"script#{name[:40]}" if name else "script", data
+    yield "flight data", list(flight_rows("".join(flight)))
+    for node in document.nodes:
+        if node.attrs and document.is_main(node):
+            for name, value in node.attrs.items():
+                if value.startswith(("{", "[")) and _WORTH_PARSING.search(name + value):
+                    yield f"attribute {name[:40]}", {name: parse_script(value)}

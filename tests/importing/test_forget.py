@@ -139,3 +139,16 @@ def test_the_command_shows_and_asks_first(workspace, rows, flags, answer, left):
     assert ("would remove 2 photos" in result.stderr) == (not flags)
     if flags or left == 4:
         assert json.loads(result.stdout)["done"] == (left == 4)
+
+
+def test_cached_thumbnails_go_too(workspace, rows):
+    from vmmr_data.core.images import UnreadableImage
+    from vmmr_data.curation.cleaning.picture_cache import open_cache
+
+    with open_cache(workspace) as cache:
+        for row in rows().values():
+            cache.add(row["sha256"], UnreadableImage())
+            cache.execute("INSERT INTO thumbnails VALUES (?, ?)", (row["sha256"], b"jpeg"))
+        forget(workspace, RIO)
+        left = cache.column("SELECT sha256 FROM thumbnails")
+    assert set(left) == {row["sha256"] for row in rows().values()}

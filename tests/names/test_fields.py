@@ -92,3 +92,13 @@ def test_a_catalogue_resolves_to_names_that_stay(real_data):
 def test_known_make():
     found = [names.known_make(text) for text in ("vw", "LAND-ROVER", "Toyota Camry", "Toyta", "")]
     assert found == ["Volkswagen", "Land Rover", None, None, None]
+
+
+def test_catalogue_coverage(real_data):
+    with (real_data / "names" / "vehiclesdb" / "vehicles.csv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file) if row["kind"] == "car"]
+    common = [row for row in rows if row["global_popularity_decile"] in ("1", "2", "3")]
+    cars = [names.resolve(make=row["make_name"], model=row["model_name"]) for row in common]
+    listed = sum(bool(car.model and names.known_model(car.make, car.model)) for car in cars)
+    print(f"{listed} of {len(cars)} common cars")
+    assert listed >= 0.8 * len(cars)

@@ -69,6 +69,7 @@ Toyota Hilux 2016 km 45000 | Toyota, Hilux, 2016
 Kia Cee'd 2013 | Kia, Ceed, 2013
 2016 Camry LE | Toyota, Camry, 2016
 Golf 7 GTI | Volkswagen, Golf,
+VW T6.1 Multivan | Volkswagen, Multivan,
 Camry Toyota 2016 | Toyota, Camry, 2016
 2017 Ford Explorer | Ford, Explorer, 2017
 2017 Explorer XLT | Ford, Explorer, 2017

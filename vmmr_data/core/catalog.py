@@ -6,6 +6,7 @@ from pathlib import Path
 
 from vmmr_data.core.database import Database
 from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.files import check_format
 
 SCHEMA_VERSION = 1
 
@@ -23,12 +24,7 @@ class Catalog(Database):
             version = self.value("PRAGMA user_version")
         except sqlite3.DatabaseError as error:
             raise VmmrError(f"cannot open the catalog {path}: {error}") from error
-        if version > SCHEMA_VERSION:
-            self.close()
-            raise VmmrError(
-                f"{path} has format version {version} and this vmmr-data reads up to "
-                f"{SCHEMA_VERSION}; upgrade vmmr-data"
-            )
+        check_format(path, version, SCHEMA_VERSION)
         if version == 0:
             self._create_tables()
 
@@ -43,6 +39,16 @@ class Catalog(Database):
             self._connection.rollback()
             if self.value("PRAGMA user_version") == 0:  # else another process made them first
                 raise
+
+    def counts(self, column: str, status: str | None = None) -> dict[str, int]:
+        """How many photos have each value of one of their columns, the commonest first."""
+        rows = self.execute(
+            f"""SELECT {column}, COUNT(*) FROM photos
+                WHERE {column} IS NOT NULL AND status = COALESCE(?, status)
+                GROUP BY 1 ORDER BY 2 DESC, 1""",
+            [status],
+        )
+        return dict(rows.fetchall())
 
     def note(self, key: str) -> str | None:
         value: str | None = self.value("SELECT value FROM notes WHERE key = ?", key)

@@ -15,6 +15,7 @@ Author = Literal["person", "source", "model"]
 Scope = Literal["listing", "photo"]
 Value = str | int | None
 
+STATUSES = ("new", "kept", "rejected")
 VIEWS = ("exterior", "interior", "detail")
 UNREADABLE = ("corrupt", "too_large", "missing")
 GOOD_QUALITY = "good"

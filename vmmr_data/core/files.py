@@ -1,6 +1,7 @@
 """Files that appear whole or not at all, under names that are safe on every system."""
 
 import hashlib
+import json
 import re
 import shutil
 import unicodedata
@@ -8,6 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
+
+from vmmr_data.core.errors import VmmrError
 
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 _LONGEST_SLUG = 48
@@ -53,10 +57,13 @@ def write_atomic(path: Path, data: bytes) -> None:
 
 
 @contextmanager
-def atomic_folder(path: Path) -> Iterator[Path]:
-    """Yield an empty folder that takes the place of `path` when the block ends well."""
+def atomic_folder(path: Path, keep_as: Path | None = None) -> Iterator[Path]:
+    """Yield an empty folder that replaces `path` when the block ends well.
+
+    What stood at `path` is moved to `keep_as`, or else deleted.
+    """
     partial = path.with_name(f".{path.name}.part")
-    retired = path.with_name(f".{path.name}.old")
+    retired = keep_as or path.with_name(f".{path.name}.old")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir(parents=True)
     try:
@@ -68,4 +75,28 @@ def atomic_folder(path: Path) -> Iterator[Path]:
         shutil.rmtree(retired, ignore_errors=True)
         path.rename(retired)
     partial.rename(path)
-    shutil.rmtree(retired, ignore_errors=True)
+    if not keep_as:
+        shutil.rmtree(retired, ignore_errors=True)
+
+
+def write_json(path: Path, content: object) -> None:
+    write_atomic(path, json.dumps(content, indent=2, ensure_ascii=False).encode() + b"\n")
+
+
+def read_versioned_json(path: Path, newest: int) -> dict[str, Any]:
+    """A description whose `format` is no newer than this program."""
+    try:
+        content: dict[str, Any] = json.loads(path.read_bytes())
+        version = int(content["format"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise VmmrError(f"{path} is damaged: {error!r}") from error
+    check_format(path, version, newest)
+    return content
+
+
+def check_format(path: Path, version: int, newest: int) -> None:
+    if version > newest:
+        raise VmmrError(
+            f"{path} has format version {version} and this vmmr-data reads up to {newest}; "
+            "upgrade vmmr-data"
+        )

@@ -58,6 +58,14 @@ def read_file(path: Path) -> bytes:
     return path.read_bytes()
 
 
+def open_photo(path: Path, at_least: int | None = None) -> Decoded:
+    """`decode` for a file, whose errors name it."""
+    try:
+        return decode(read_file(path), at_least)
+    except UnreadableImage as error:
+        raise type(error)(f"cannot read {path}: {error}") from None
+
+
 def file_suffix(data: bytes) -> str:
     """The suffix that suits these bytes, from their header alone; `.bin` where it is no photo's."""
     try:

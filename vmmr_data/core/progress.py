@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -61,3 +61,15 @@ def counted(number: int, noun: str) -> str:
     if noun.endswith("y"):
         plural = noun[:-1] + "ies"
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    """`580 interior, 12 duplicate`."""
+    return ", ".join(f"{number:,} {name}" for name, number in counts.items())
+
+
+def expect(work: str, seconds: float, disk_bytes: float) -> None:
+    """Say what long work will roughly cost, before it starts."""
+    time = f"{seconds / 60:,.0f} min" if seconds >= 90 else f"{max(seconds, 1):.0f} s"
+    size = f"{disk_bytes / 1e9:,.1f} GB" if disk_bytes >= 1e9 else f"{max(disk_bytes / 1e6, 1):.0f} MB"
+    log.info("%s: about %s and %s of disk", work, time, size)

@@ -112,6 +112,14 @@ CREATE TABLE forgotten (
     forgotten_at TEXT NOT NULL
 ) WITHOUT ROWID;
 
+-- Where each dataset put each listing, so that it stays there when photos are added.
+CREATE TABLE placements (
+    dataset TEXT NOT NULL,                  -- its name and the settings that shape its splits
+    listing TEXT NOT NULL REFERENCES listings ON DELETE CASCADE,
+    split   TEXT NOT NULL CHECK (split IN ('train', 'val', 'test')),
+    PRIMARY KEY (listing, dataset)
+) WITHOUT ROWID;
+
 CREATE TABLE runs (
     id          INTEGER PRIMARY KEY,
     stage       TEXT NOT NULL,

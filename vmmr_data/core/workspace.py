@@ -54,6 +54,11 @@ class Workspace:
         """A stage's options as `vmmr.toml` sets them, overridden by `flags` that are not None."""
         return make_options(kind, self.settings, flags)
 
+    def flags(self, options: Options) -> dict[str, Any]:
+        """The reverse of `options`: where these depart from the settings."""
+        settings = asdict(self.options(type(options)))
+        return {name: value for name, value in asdict(options).items() if value != settings[name]}
+
     @cached_property
     def names(self) -> "Names":
         from vmmr_data.core.names import Names
@@ -65,16 +70,19 @@ class Workspace:
         path = self.root / "catalog.sqlite"
         if not path.exists():
             if not create:
-                raise VmmrError(
-                    f"no workspace at {self.root}; start one with `vmmr-data crawl URL` or "
-                    "`vmmr-data import PATH`"
-                )
+                raise self.empty_error()
             if self.root.is_file():
                 raise VmmrError(f"the workspace {self.root} is a file, not a folder")
             if not (self.root / "vmmr.toml").exists():
                 write_atomic(self.root / "vmmr.toml", TEMPLATE.encode())
         with closing(Catalog(path)) as catalog:
             yield catalog
+
+    def empty_error(self) -> VmmrError:
+        return VmmrError(
+            f"{self.root} holds no photos; start with `vmmr-data crawl URL` or "
+            "`vmmr-data import PATH`"
+        )
 
     @contextmanager
     def lock(self, stage: str) -> Iterator[None]:

@@ -9,7 +9,7 @@ from vmmr_data.curation.importing.entries import Entry, Reading
 from vmmr_data.curation.importing.published import read_published
 from vmmr_data.curation.importing.table_entries import read_table_entries
 from vmmr_data.curation.importing.trees import tree_entries
-from vmmr_data.curation.importing.walk import find_photos
+from vmmr_data.core.walk import find_photos
 
 _LIKELY_TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 

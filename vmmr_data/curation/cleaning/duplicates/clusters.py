@@ -1,0 +1,144 @@
+"""Gathers copies round the best one, and tells stock photos from reposts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from vmmr_data.core.catalog import Catalog
+from vmmr_data.core.database import AMONG, among
+from vmmr_data.core.decisions import GOOD_QUALITY, Decision, decide
+from vmmr_data.core.executor import batched
+from vmmr_data.core.groups import connected_groups
+from vmmr_data.curation.cleaning.duplicates.comparing import Comparer, ordered
+from vmmr_data.curation.cleaning.options import CleanOptions
+from vmmr_data.curation.cleaning.quality import Measures, judge_quality
+
+_FIELDS = ("duplicate_of", "resembles", "stock_photo")
+_STOCK_VEHICLES = 3
+_STOCK_LISTINGS = 5
+
+
+class Copy(NamedTuple):
+    id: str
+    sha256: str
+    source: str
+    size: int
+    listing: str
+    make: str | None
+    model: str | None
+    as_is: bool
+    rejected_by: str | None
+    good: bool
+    pixels: int
+    overlay: float
+
+
+Cluster = list[tuple[Copy, float]]  # with each copy's match score; the best copy comes first
+
+# In turn, each measure drops the copies that trail the leader by more than the allowance.
+_PREFERENCES: tuple[tuple[Callable[[Copy], float], float], ...] = (
+    (lambda copy: copy.as_is, 0),  # it stays in any case, so its copies must go
+    (lambda copy: copy.good, 0),
+    (lambda copy: -copy.overlay, 0.35),
+    (lambda copy: copy.pixels, 0),
+    (lambda copy: -copy.overlay, 0.12),
+    (lambda copy: copy.size, 0),
+    (lambda copy: bool(copy.make) + bool(copy.model), 0),
+)
+
+
+def record_duplicates(catalog: Catalog, comparer: Comparer, options: CleanOptions) -> None:
+    """Bring the catalog's decisions on duplicates into line with the matches that are known."""
+    decisions = []
+    clusters: list[Cluster] = []
+    for family in _families(catalog, comparer, options):
+        first, *others = found = list(_split(family, comparer, options.min_match))
+        clusters += found
+        # Too unlike to be called copies, too alike to be allowed into different splits.
+        decisions += [_decision(other[0][0], "resembles", first[0][0].id, None) for other in others]
+    shared = {copy.id for c in clusters if len(_listings(c)) > 1 for copy, _ in c}
+    for cluster in clusters:
+        best = cluster[0][0]
+        decisions += [_decision(copy, "duplicate_of", best.id, s) for copy, s in cluster[1:]]
+        if _is_stock(catalog, cluster, shared):
+            listings = len(_listings(cluster))
+            decisions += [_decision(copy, "stock_photo", 1, listings) for copy, _ in cluster]
+    _replace_decisions(catalog, decisions)
+
+
+def _families(catalog: Catalog, comparer: Comparer, options: CleanOptions) -> list[list[Copy]]:
+    """Photos that are connected by equal bytes or by matches, however long the chain."""
+    repeated = catalog.column("SELECT sha256 FROM photos GROUP BY 1 HAVING COUNT(*) > 1")
+    links = [*comparer.cache.matches(options.min_match), *zip(repeated, repeated, strict=True)]
+    family_of = connected_groups(links)
+    measures, overlays = comparer.cache.measures(family_of), comparer.cache.overlays(family_of)
+    families = defaultdict(list)
+    for photo in catalog.execute(
+        f"""SELECT p.id, sha256, p.source, size, listing, make, model, as_is, (
+                SELECT author FROM decisions d WHERE field = 'status' AND value = 'rejected' AND (
+                    scope = 'photo' AND subject = p.id OR scope = 'listing' AND subject = listing)
+            ) FROM photos p
+            JOIN listings l ON l.id = listing JOIN sources ON address = l.source
+            WHERE sha256 {AMONG} ORDER BY sha256, length(p.source), p.source, p.id""",
+        [among(family_of)],
+    ):
+        sha256 = photo["sha256"]
+        if isinstance(measured := measures.get(sha256), Measures):
+            good = judge_quality(measured, options)[0] == GOOD_QUALITY
+            traits = good, measured.width * measured.height, overlays[sha256]
+            families[family_of[sha256]].append(Copy._make((*photo, *traits)))
+    return list(families.values())
+
+
+def _split(family: list[Copy], comparer: Comparer, min_match: float) -> Iterator[Cluster]:
+    """Every member of a cluster matches its best copy itself, so clusters cannot chain."""
+    while family:
+        best = _best(family)
+        pairs = {copy: ordered(copy.sha256, best.sha256) for copy in family if copy != best}
+        scores = comparer.scores(pair for pair in pairs.values() if pair[0] != pair[1])
+        scored = [(copy, scores.get(pair, 1.0)) for copy, pair in pairs.items()]
+        yield [(best, 1.0), *((copy, score) for copy, score in scored if score >= min_match)]
+        family = [copy for copy, score in scored if score < min_match]
+
+
+def _best(copies: list[Copy]) -> Copy:
+    # A person who rejects a picture means its copies in that listing too, but not in others.
+    refused = [copy for copy in copies if copy.rejected_by == "person"]
+    refusing = {copy.listing for copy in refused}
+    welcome = [copy for copy in copies if not copy.rejected_by and copy.listing not in refusing]
+    copies = welcome or refused or copies
+    for measure, allowance in _PREFERENCES:
+        lead = max(map(measure, copies))
+        copies = [copy for copy in copies if measure(copy) >= lead - allowance]
+    return copies[0]
+
+
+def _listings(cluster: Cluster) -> set[str]:
+    return {copy.listing for copy, _ in cluster}
+
+
+def _is_stock(catalog: Catalog, cluster: Cluster, shared: set[str]) -> bool:
+    """One picture on several different vehicles, or on many cars that have their own photos too."""
+    if len({(copy.make, copy.model) for copy, _ in cluster if copy.make}) >= _STOCK_VEHICLES:
+        return True
+    if len(listings := _listings(cluster)) < _STOCK_LISTINGS:
+        return False
+    photos = catalog.execute(f"SELECT id, listing FROM photos WHERE listing {AMONG}", [among(listings)])
+    return len({listing for id_, listing in photos if id_ not in shared}) >= _STOCK_LISTINGS
+
+
+def _decision(copy: Copy, field: str, value: str | int, score: float | None) -> Decision:
+    reason = "recurs over listings" if field == "stock_photo" else "aligned thumbnails"
+    return Decision("photo", copy.id, field, "model", value, reason, score)
+
+
+def _replace_decisions(catalog: Catalog, decisions: list[Decision]) -> None:
+    stored = catalog.execute(
+        f"""SELECT scope, subject, field, author, value, reason, score FROM decisions
+            WHERE field IN {_FIELDS}"""
+    )
+    old = {(row["subject"], row["field"]): Decision(*row) for row in stored}
+    changes = [new for new in decisions if old.pop((new.subject, new.field), None) != new]
+    changes += [withdrawn._replace(value=None) for withdrawn in old.values()]
+    for batch in batched(changes, 2000):
+        decide(catalog, batch)

@@ -1,0 +1,76 @@
+"""Which pairs of pictures get a close look. Each pair is scored once, and its score is kept."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from vmmr_data.core.executor import batched, map_photos
+from vmmr_data.curation.cleaning.duplicates.fingerprints import nearest
+from vmmr_data.curation.cleaning.duplicates.matching import Thumbnail, match_score
+from vmmr_data.curation.cleaning.picture_cache import Pair, PictureCache
+
+# The cosine that the first, second and third neighbour need to earn a look. Each copy that is
+# found moves the list up by one, so a photo with many copies has them all compared.
+_FLOORS = (0.45, 0.6, 0.7)
+_PROMISING = 0.8  # not `min_match`, so that changing that option calls for no new search
+
+
+def ordered(a: str, b: str) -> Pair:
+    return (a, b) if a < b else (b, a)
+
+
+class Comparer:
+    def __init__(self, cache: PictureCache, workers: int | None) -> None:
+        self.cache = cache
+        self.workers = workers
+        self._thumbnail = lru_cache(2048)(Thumbnail.from_jpeg)
+
+    def search_new(self) -> None:
+        """Compare every picture that is new with its likeliest copies among all pictures."""
+        if not self.cache.value("SELECT 1 FROM pictures WHERE NOT searched"):
+            return
+        hashes, searched, blobs = zip(
+            *self.cache.execute(
+                "SELECT sha256, searched, fingerprint FROM pictures WHERE fault IS NULL ORDER BY 1"
+            ),
+            strict=True,
+        )
+        fingerprints = np.frombuffer(b"".join(blobs), np.float16).reshape(len(hashes), -1)
+        queues = {}
+        for batch in nearest(fingerprints, np.flatnonzero(np.equal(searched, 0)), self.workers):
+            for row, others, cosines in zip(*batch, strict=True):
+                close = (others != row) & (cosines >= _FLOORS[0])
+                queues[int(row)] = others[close], cosines[close]
+        looked, copies = dict.fromkeys(queues, 0), dict.fromkeys(queues, 0)
+        while queues:
+            due = []
+            for row, (others, cosines) in queues.items():
+                for other, cosine in zip(others[looked[row] :], cosines[looked[row] :], strict=True):
+                    rank = looked[row] - copies[row]
+                    if rank >= len(_FLOORS) or cosine < _FLOORS[rank]:
+                        break
+                    due.append((row, ordered(hashes[row], hashes[other])))
+                    looked[row] += 1
+            scores = self.scores(pair for _, pair in due)
+            lucky = [row for row, pair in due if scores[pair] >= _PROMISING]
+            for row in lucky:
+                copies[row] += 1
+            queues = {row: queues[row] for row in lucky}
+        # All at once, so that the rerun of a killed search asks the same questions.
+        self.cache.execute("UPDATE pictures SET searched = 1 WHERE NOT searched")
+
+    def scores(self, pairs: Iterable[Pair]) -> dict[Pair, float]:
+        stored = {pair: self.cache.score(pair) for pair in pairs}
+        scores = {pair: score for pair, score in stored.items() if score is not None}
+        unknown = sorted(stored.keys() - scores.keys())
+        jobs = ((pair, *map(self.cache.thumbnail, pair)) for pair in unknown)
+        results = map_photos(self._score, jobs, "Comparing", len(unknown), self.workers, "pairs")
+        for batch in batched(results, 512):
+            self.cache.add_scores(dict(batch))
+            scores.update(batch)
+        return scores
+
+    def _score(self, job: tuple[Pair, *tuple[bytes, ...]]) -> tuple[Pair, float]:
+        pair, *jpegs = job
+        return pair, match_score(*map(self._thumbnail, jpegs))

@@ -1,0 +1,34 @@
+from dataclasses import dataclass
+from typing import ClassVar, Literal, get_args
+
+from vmmr_data.core.settings import require
+
+BackboneName = Literal["resnet18", "resnet50"]
+Device = Literal["auto", "cpu"]
+
+
+@dataclass(frozen=True)
+class CleanOptions:
+    """`docs/clean.md` defines each measure."""
+
+    section: ClassVar[str] = "clean"
+
+    min_side: int = 96
+    max_aspect: float = 3.5
+    min_contrast: float = 3.0
+    min_highlight: float = 40.0
+    max_shadow: float = 200.0
+    min_sharpness: float = 0.3
+    min_match: float = 0.9
+    backbone: BackboneName = "resnet18"
+    device: Device = "auto"
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("min_side", "min_contrast", "min_highlight", "max_shadow", "min_sharpness"):
+            require(getattr(self, name) >= 0, f"{name} must be 0 or more")
+        require(self.max_aspect >= 1, "max_aspect must be 1 or more")
+        require(0.5 <= self.min_match <= 1, "min_match must be between 0.5 and 1")
+        require(self.backbone in get_args(BackboneName), "backbone must be resnet18 or resnet50")
+        require(self.device in get_args(Device), "device must be auto or cpu")
+        require(self.workers is None or self.workers > 0, "workers must be 1 or more")

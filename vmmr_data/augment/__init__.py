@@ -1,0 +1,1 @@
+"""From kept photos to a dataset: selection, splits, balancing and filters."""

@@ -1,0 +1,66 @@
+"""The `predict` stage."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.walk import find_photos
+from vmmr_data.core.workspace import PathLike, Workspace
+from vmmr_data.training.features import encode_files
+from vmmr_data.training.model import Model, load_model
+from vmmr_data.training.options import TrainOptions
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A label that the model was not trained to tell is None, as are all where `error` is set."""
+
+    path: str
+    make: str | None = None
+    model: str | None = None
+    year: int | None = None
+    color: str | None = None
+    confidence: float | None = None
+    error: str | None = None
+
+
+def predict(
+    workspace: PathLike,
+    name: str,
+    paths: PathLike | Sequence[PathLike],
+    options: TrainOptions | None = None,
+) -> Iterator[Prediction]:
+    """Name the vehicle in each photo, in order. A folder stands for all photos under it."""
+    workspace = Workspace(workspace)
+    model = load_model(workspace.model(name))
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    photos = [photo for path in given for photo in _photos(os.fspath(path), workspace)]
+    return _predictions(model, photos, options or workspace.options(TrainOptions))
+
+
+def _photos(given: str, workspace: Workspace) -> list[str]:
+    path = Path(given).expanduser()
+    if not path.exists():
+        raise VmmrError(f"no file or folder at {given}")
+    if not path.is_dir():
+        return [given]
+    if not (found := find_photos(path, workspace.root).photos):
+        raise VmmrError(f"{given} holds no photos")
+    # Joined as text, so that each path starts exactly as it was given.
+    return [os.path.join(given, file.relative_to(path)) for file in found]  # noqa: PTH118
+
+
+def _predictions(model: Model, photos: list[str], options: TrainOptions) -> Iterator[Prediction]:
+    labels = list(model.classes.values())
+    encoded = encode_files([Path(photo).expanduser() for photo in photos], model.backbone, options)
+    for photo, features in zip(photos, encoded, strict=True):
+        if isinstance(features, VmmrError):
+            yield Prediction(photo, error=str(features))
+        else:
+            probabilities = model.head.probabilities(features[None].astype(np.float32))[0]
+            best = int(probabilities.argmax())
+            yield Prediction(photo, **labels[best], confidence=round(float(probabilities[best]), 4))

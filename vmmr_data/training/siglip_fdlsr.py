@@ -1,0 +1,54 @@
+"""The default recipe: FDLSR on frozen SigLIP features, joined by SigLIP's reading of the names."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+from sklearn.preprocessing import normalize
+
+from vmmr_data.training.fdlsr import FDLSR
+from vmmr_data.training.model import Floats, Head
+from vmmr_data.training.options import TrainOptions
+from vmmr_data.training.siglip import encode_texts
+
+Examples = tuple[Floats, NDArray[np.intp]]  # features, and each one's class number
+
+_PROMPTS = ("a photo of a {}.", "a photo of a {} car.")
+# Bring each kind of cosine to the size of a logit. Validation then adjusts both.
+_SCALES = np.array([7.0, 70.0])
+
+
+def name_vectors(classes: Iterable[Mapping[str, Any]], options: TrainOptions) -> Floats:
+    names = [
+        " ".join(str(labels[key]) for key in ("color", "year", "make", "model") if key in labels)
+        for labels in classes
+    ]
+    prompts = [prompt.format(name) for name in names for prompt in _PROMPTS]
+    vectors = encode_texts(prompts, options.backbone, options.device)
+    return np.asarray(normalize(vectors.reshape(len(names), len(_PROMPTS), -1).mean(axis=1)))
+
+
+def fit_head(train: Examples, val: Examples, names: Floats) -> Head:
+    fdlsr = FDLSR().fit(*train)
+    head = Head(fdlsr.projection_, fdlsr.means_ * _SCALES[0], names * _SCALES[1])
+    photo_weight, name_weight = _weigh_parts(head.logit_parts(val[0]), val[1])
+    return Head(head.projection, head.means * photo_weight, head.texts * name_weight)
+
+
+def _weigh_parts(parts: Floats, truth: NDArray[np.intp]) -> NDArray[np.float64]:
+    """The two weights under which the validation labels are likeliest, every class counting alike.
+
+    Names that mean nothing to the text model get a weight near 0. The pull towards 1 keeps a
+    small validation split without errors from making the model overconfident.
+    """
+    sizes = np.bincount(truth)
+    importance = len(truth) / np.count_nonzero(sizes) / sizes[truth]
+
+    def loss(weights: NDArray[np.float64]) -> float:
+        likelihood = log_softmax(parts @ weights, axis=1)[np.arange(len(truth)), truth]
+        return float(np.square(weights - 1).sum() - importance @ likelihood)
+
+    return np.asarray(minimize(loss, np.ones(2), bounds=[(0.05, None), (0, None)]).x)

@@ -2,6 +2,11 @@
 
 import os
 
+import lazy_loader
+
 # Each of these libraries calls home unless told otherwise before it loads.
 for _switch in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY", "NO_ALBUMENTATIONS_UPDATE"):
     os.environ.setdefault(_switch, "1")
+
+# `__init__.pyi` lists the public names. Each loads its libraries only when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

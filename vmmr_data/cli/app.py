@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from vmmr_data.cli import crawling
+from vmmr_data.cli import building, cleaning, crawling, datasets, importing, looking, models
 from vmmr_data.cli.common import printable
 from vmmr_data.core.errors import UsageError, VmmrError
 from vmmr_data.core.progress import log
@@ -20,8 +20,21 @@ app = typer.Typer(
 )
 
 # One line a command, in the order of the help page.
+app.command()(building.build)
+app.command()(building.demo)
 app.command()(crawling.crawl)
 app.command()(crawling.inspect)
+app.command("import")(importing.import_)
+app.command()(cleaning.clean)
+app.command()(cleaning.fit_views)
+app.command()(datasets.balance)
+app.command()(models.train)
+app.command()(models.evaluate)
+app.command()(models.predict)
+app.command()(looking.status)
+app.command("list")(looking.list_)
+app.command("set")(looking.set_)
+app.command()(importing.forget)
 
 
 class _Messages(logging.Handler):

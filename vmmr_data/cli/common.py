@@ -22,6 +22,14 @@ WorkersFlag = Annotated[
     int | None, typer.Option(help="Photos to work on at once.", show_default="all cores")
 ]
 
+NameArgument = Annotated[str, typer.Argument(help="The name of the dataset and its model.")]
+
+
+def flag(help_text: str, default: object = False) -> Any:
+    """An option that is None unless given, so that `vmmr.toml` can speak; `default` is shown."""
+    return typer.Option(help=help_text, show_default=default is not False and str(default))
+
+
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 

@@ -1,0 +1,31 @@
+"""The public API. `__init__.py` loads each name from here on first use."""
+
+from .augment.options import BalanceOptions as BalanceOptions
+from .augment.stage import balance as balance
+from .augment.stage import balance_options as balance_options
+from .chain.building import BuildOptions as BuildOptions
+from .chain.building import build as build
+from .chain.demo.stage import demo as demo
+from .core.errors import BusyError as BusyError
+from .core.errors import UsageError as UsageError
+from .core.errors import VmmrError as VmmrError
+from .core.workspace import Workspace as Workspace
+from .curation.cleaning.options import CleanOptions as CleanOptions
+from .curation.cleaning.refitting import fit_views as fit_views
+from .curation.cleaning.stage import clean as clean
+from .curation.corrections import correct as correct
+from .curation.forget import allow_again as allow_again
+from .curation.forget import forget as forget
+from .curation.forget import plan_forget as plan_forget
+from .curation.importing.options import ImportOptions as ImportOptions
+from .curation.importing.stage import import_photos as import_photos
+from .curation.overview import list_photos as list_photos
+from .curation.overview import status as status
+from .spiders.inspection import inspect as inspect
+from .spiders.options import CrawlOptions as CrawlOptions
+from .spiders.stage import crawl as crawl
+from .training.fdlsr import FDLSR as FDLSR
+from .training.options import TrainOptions as TrainOptions
+from .training.prediction import predict as predict
+from .training.stage import evaluate as evaluate
+from .training.stage import train as train

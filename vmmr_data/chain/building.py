@@ -1,0 +1,118 @@
+"""`build`: from addresses or folders to a dataset and a scored model."""
+
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from vmmr_data.augment.options import BalanceOptions
+from vmmr_data.augment.stage import balance, balance_options
+from vmmr_data.augment.summary import BalanceSummary
+from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.progress import counted, log
+from vmmr_data.core.settings import require
+from vmmr_data.core.workspace import PathLike, Workspace
+from vmmr_data.curation.cleaning.options import CleanOptions
+from vmmr_data.curation.cleaning.stage import CleanSummary, clean_as_before
+from vmmr_data.curation.importing.options import ImportOptions
+from vmmr_data.curation.importing.stage import import_photos
+from vmmr_data.curation.importing.summary import ImportSummary
+from vmmr_data.spiders.options import CrawlOptions
+from vmmr_data.spiders.summary import CrawlSummary
+from vmmr_data.training.options import TrainOptions
+from vmmr_data.training.scores import Scores
+from vmmr_data.training.stage import TrainSummary, evaluate, train
+
+Summary = TypeVar("Summary")
+
+# With no scheme, only what can hardly be a mistyped file name is taken for a site.
+_ADDRESS = re.compile(r"[a-z][a-z0-9+]+://|www\.|[\w-]+(\.[\w-]+)+(:\d+|/)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    """Each stage's options. None stands for the workspace's settings."""
+
+    name: str = "cars"
+    crawl: CrawlOptions | None = None
+    import_: ImportOptions | None = None
+    balance: BalanceOptions | None = None
+    train: TrainOptions | None = None
+
+
+@dataclass(frozen=True)
+class BuildSummary:
+    workspace: Path
+    name: str
+    imports: list[ImportSummary]
+    crawl: CrawlSummary | None
+    clean: CleanSummary
+    dataset: BalanceSummary
+    model: TrainSummary
+    test: Scores
+
+    def __str__(self) -> str:
+        place = f"-w {shlex.quote(str(self.workspace))}"
+        return "\n".join(
+            [
+                f"Photos   {self.clean.kept:,} kept of {self.clean.photos:,}",
+                f"Dataset  {self.dataset.path} ({counted(self.dataset.classes, 'class')} by "
+                f"{self.dataset.by}, {counted(sum(self.dataset.images.values()), 'image')})",
+                f"Model    {self.model.path}",
+                f"Score    {self.test.headline}",
+                "",
+                "Next:",
+                f"  vmmr-data predict {self.name} PHOTO {place}",
+                f"  vmmr-data list --status rejected {place}",
+                "Run the same build again later to add what is new.",
+            ]
+        )
+
+
+def build(
+    workspace: PathLike,
+    sources: PathLike | Sequence[PathLike],
+    options: BuildOptions | None = None,
+) -> BuildSummary:
+    """Crawl or import each source, then clean, balance, train and evaluate."""
+    workspace = Workspace(workspace)
+    options = options or BuildOptions()
+    paths, addresses = _sort_sources([sources] if isinstance(sources, str | os.PathLike) else sources)
+    # A mistake in the settings should show now, not after the crawl.
+    workspace.options(CleanOptions)
+    balancing = options.balance or balance_options(workspace, options.name)
+    training = options.train or workspace.options(TrainOptions)
+    workspace.dataset(options.name)
+
+    imports = [_told(import_photos(workspace, path, options.import_)) for path in paths]
+    crawled = None
+    if addresses:
+        from vmmr_data.spiders.stage import crawl
+
+        crawled = _told(crawl(workspace, addresses, options.crawl))
+    cleaned = _told(clean_as_before(workspace))
+    dataset = _told(balance(workspace, options.name, balancing))
+    model = _told(train(workspace, options.name, training))
+    test = evaluate(workspace, options.name, training)
+    return BuildSummary(workspace.root, options.name, imports, crawled, cleaned, dataset, model, test)
+
+
+def _sort_sources(sources: Sequence[PathLike]) -> tuple[list[str], list[str]]:
+    require(sources, "name at least one address, folder or table")
+    paths, addresses = [], []
+    for source in map(os.fspath, sources):
+        if os.path.exists(os.path.expanduser(source)):  # noqa: PTH110, PTH111 - never raise
+            paths.append(source)
+        elif _ADDRESS.match(source):
+            addresses.append(source)
+        else:
+            raise VmmrError(f"no folder or table at {source}; a site's address starts with https://")
+    return paths, addresses
+
+
+def _told(summary: Summary) -> Summary:
+    log.info("%s\n", summary)
+    return summary

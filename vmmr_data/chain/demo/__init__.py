@@ -1,0 +1,1 @@
+"""A small dealer site on loopback, and a build from it."""

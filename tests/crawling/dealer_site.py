@@ -122,11 +122,13 @@ class Site(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.pages = {}
         self.asked = []
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.server_port}"
         self.stock = f"{self.url}/stock"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 

@@ -1,4 +1,6 @@
+import csv
 import json
+from collections import defaultdict
 
 import pytest
 from crawling.dealer_site import Answer, advert, photo, redirect, stock_list
@@ -153,3 +155,28 @@ def test_fetch_photos_downloads_the_addresses_of_a_table(site, workspace, query)
     site.asked.clear()
     assert str(fetch_photos(workspace, "cars.csv")) == "Nothing new."
     assert site.asked == []
+
+
+def test_a_site_is_one_source_with_or_without_www(site, crawl, query):
+    address = f"dealer.test:{site.fill().server_port}"
+    crawl(f"http://{address}/stock", delay=0, max_listings=3)
+    assert crawl(f"http://www.{address}/stock", delay=0).listings == 3
+    assert query("SELECT address FROM sources") == [f"http://{address}"]
+
+
+def test_real_dealer_photos_arrive_unchanged(site, crawl, query, workspace, real_data):
+    cars = defaultdict(list)
+    with (real_data / "dealers" / "labels.csv").open(encoding="utf-8") as table:
+        for row in csv.DictReader(table):
+            cars[row["listing"]].append(row)
+    for number, rows in enumerate(cars.values()):
+        photos = {f"/photos/{number}/{n}.jpg": row["path"] for n, row in enumerate(rows)}
+        site.pages |= {url: (real_data / "dealers" / p).read_bytes() for url, p in photos.items()}
+        facts = (rows[0][name] for name in ("make", "model", "year"))
+        site.pages[f"/car/{number}"] = advert(*facts, list(photos), title=rows[0]["title"])
+    site.list_cars([f"/car/{number}" for number in range(len(cars))], a_page=24)
+    assert crawl(site.stock).listings == len(cars)
+    stored = query("SELECT source, path FROM photos")
+    assert len(stored) == sum(map(len, cars.values()))
+    for source, path in stored:
+        assert (workspace.root / path).read_bytes() == site.pages[source.removeprefix(site.url)]

@@ -22,7 +22,7 @@ def sitemap(urls, root="urlset", entry="url"):
 def test_a_home_page_leads_to_the_stock(site, crawl):
     site.fill().pages["/"] = (
         '<html><body><h1>Welcome</h1><nav><a href="/about">About us</a> '
-        '<a href="/stock">Used cars</a></nav></body></html>'
+        '<a href="/stock">Used cars</a></nav><input type="password"></body></html>'
     )
     assert crawl(site.url).listings == 6
 

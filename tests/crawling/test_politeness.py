@@ -72,6 +72,20 @@ def test_retry_after_rests_the_whole_host(site, crawl, as_date):
     assert site.asked[at + 1].at - site.asked[at].at >= 1
 
 
+def test_a_rate_limit_slows_even_an_unthrottled_crawl_and_costs_no_photo(site, crawl):
+    served = []
+
+    def limited(page):
+        if sum(time.monotonic() - at < 0.25 for at in served) >= 5:
+            return Answer(status=429)
+        served.append(time.monotonic())
+        return page
+
+    site.add_car(0, photos=40)
+    site.pages = {path: lambda _, page=page: limited(page) for path, page in site.pages.items()}
+    assert crawl(f"{site.url}/car/0", delay=0).photos == 40
+
+
 def test_a_very_long_retry_after_ends_the_crawl(site, crawl):
     site.pages["/stock"] = Answer(status=429, headers={"Retry-After": "7200"})
     with pytest.raises(VmmrError, match=r"429.*wait 120 minutes"):
@@ -95,6 +109,9 @@ def test_errors_and_broken_transfers_are_retried_after_growing_waits(site, crawl
         ({}, "HTTP 404 Not Found"),
         ({"/stock": Answer("no", 403)}, r"blocked by the site \(HTTP 403"),
         ({"/stock": CAPTCHA}, "blocked by the site .a captcha"),
+        ({"/stock": Answer(CAPTCHA, 503)}, "blocked by the site .a captcha"),
+        ({"/robots.txt": "User-agent: *\nCrawl-delay: 86400"}, "asks for 86400 s"),
+        ({"/stock": SHELL.replace("/app.js", "/recaptcha/api.js")}, "try --render"),
         ({"/stock": redirect("/login"), "/login": LOGIN}, "blocked by the site .*login"),
         ({"/robots.txt": "User-agent: *\nDisallow: /"}, "forbidden by robots.txt"),
         ({"/robots.txt": Answer(status=500)}, "robots.txt cannot be read"),

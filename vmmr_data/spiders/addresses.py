@@ -19,6 +19,7 @@ _TRACKING = re.compile(
 _TRACKING_WHERE_WORDS = re.compile(r"(ref|source|src|from|via|origin)=\D*")
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 _HOST = re.compile(r"[\w.:-]+")
+_UNSENDABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _BARE_HOST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+|\[[\da-fA-F:]+\])(:\d+)?([/?#]|$)")
 
 
@@ -44,6 +45,7 @@ def is_web_address(url: str) -> bool:
             and bool(_HOST.fullmatch(parts.hostname or ""))
             and parts.port != 0
             and "@" not in parts.netloc
+            and not _UNSENDABLE.search(url)
             and len(url) <= LONGEST_ADDRESS
         )
     except ValueError:

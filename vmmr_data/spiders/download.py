@@ -79,7 +79,6 @@ class GuardedHandler(BaseDownloadHandler):
             proxy=proxy,
             allow_redirects=False,
         ) as answer:
-            self._hosts[request.url].heard_from(request)
             if (answer.content_length or 0) > limit:
                 raise Gone(too_large)
             chunks, size = [], 0
@@ -87,6 +86,7 @@ class GuardedHandler(BaseDownloadHandler):
                 chunks.append(chunk)
                 if (size := size + len(chunk)) > limit:
                     raise Gone(too_large)
+        self._hosts[request.url].heard_from(request)
         body, headers = b"".join(chunks), Headers(answer.raw_headers)
         kind = responsetypes.from_args(headers=headers, url=request.url, body=body)
         return kind(request.url, status=answer.status, headers=headers, body=body)

@@ -7,11 +7,16 @@ from scrapy.http import Response, TextResponse
 
 _DENIALS = (401, 403, 407, 451)
 _SHORT_PAGE = 1500  # characters of text; an ordinary page may have a captcha in its contact form
-_CHALLENGE = re.compile(
-    r"captcha|just a moment|checking your browser|access denied|request blocked|been blocked"
-    r"|are you a (human|robot)|you are (a )?human|not a robot|unusual traffic|_incapsula_"
-    r"|challenge-platform/h|pardon our interruption|zugriff verweigert|accès refusé",
+_CHALLENGE_WORDS = re.compile(
+    r"(?<!re)captcha|just a moment|checking your browser|access denied|request blocked"
+    r"|been blocked|are you a (human|robot)|you are (a )?human|not a robot|unusual traffic"
+    r"|pardon our interruption|zugriff verweigert|accès refusé",
     re.IGNORECASE,
+)
+_LOGIN = re.compile(r"/(log|sign)[-_]?in\b", re.IGNORECASE)
+_CHALLENGE_PARTS = (
+    ".g-recaptcha, .h-captcha, .cf-turnstile, #px-captcha, #challenge-form,"
+    "[src*='captcha-delivery.com'], iframe[src*=_Incapsula_Resource]"
 )
 
 
@@ -51,19 +56,26 @@ def status_error(response: Response) -> FetchError | None:
     answer = f"HTTP {status} {phrase}".strip()
     if status in _DENIALS or status == 429:
         return Blocked(f"blocked by the site ({answer})")
+    if status == 503 and (challenge := barrier(response)):
+        return challenge
     return Transient(answer) if is_transient(status) else Gone(answer)
 
 
-def barrier(response: Response) -> Blocked | None:
-    """The captcha, refusal or login that a page without cars turns out to be."""
+def barrier(response: Response, leads_on: bool = False) -> Blocked | None:
+    """The captcha, refusal or login that a page without cars turns out to be.
+
+    `leads_on` says that it links to the stock, so that a login form is only a corner of it.
+    """
     if not isinstance(response, TextResponse) or response.selector.type != "html":
         return None
-    if len(visible_text(response)) > _SHORT_PAGE:
+    if len(text := visible_text(response)) > _SHORT_PAGE:
         return None
     asks_for_contact = response.css("form textarea, form [type=email], form [type=tel]")
-    if _CHALLENGE.search(response.text) and not asks_for_contact:
+    if _CHALLENGE_WORDS.search(f"{response.css('title::text').get('')} {text}") or (
+        response.css(_CHALLENGE_PARTS) and not asks_for_contact
+    ):
         return Blocked("blocked by the site (a captcha or bot check)")
-    if response.css("input[type=password]"):
+    if response.css("input[type=password]") and (not leads_on or _LOGIN.search(response.url)):
         return Blocked("blocked by the site (it asks for a login)")
     return None
 

@@ -15,7 +15,7 @@ from vmmr_data.spiders.options import POLITE_DELAY
 if TYPE_CHECKING:
     from vmmr_data.spiders.spider import DealerSpider
 
-_REQUESTS_IN_FLIGHT = 2  # on average, as Scrapy's AutoThrottle aims for
+_IN_FLIGHT = 2  # requests on average, as Scrapy's AutoThrottle aims for
 _LONGEST_GAP = 60.0
 _FAILURES_IN_A_ROW = 8
 
@@ -29,7 +29,7 @@ class Host:
         self.delay = delay
         self.has_answered = False
         self.closed_by: str | None = None
-        self._gap = 0.0
+        self._latency = self._restraint = 0.0
         self._last_start = self._paused_until = -float("inf")
         self._turn = asyncio.Lock()
         self._failed: dict[Kind, set[str]] = {"page": set(), "photo": set()}
@@ -43,19 +43,21 @@ class Host:
             request.meta["sent_at"] = self._last_start = monotonic()
 
     def _next_start(self) -> float:
-        return max(self._last_start + max(self.delay, self._gap), self._paused_until)
+        gap = max(self.delay, min(max(self._latency / _IN_FLIGHT, self._restraint), _LONGEST_GAP))
+        return max(self._last_start + gap, self._paused_until)
 
     def heard_from(self, request: Request) -> None:
         """Slow down at once when answers do, and speed up again by degrees."""
         self.has_answered = True
+        self._restraint *= 0.97
         if self.delay:
-            due = (monotonic() - request.meta["sent_at"]) / _REQUESTS_IN_FLIGHT
-            self._gap = min(max(due, 0.9 * self._gap), _LONGEST_GAP)
+            self._latency = max(monotonic() - request.meta["sent_at"], 0.8 * self._latency)
 
     def pause(self, seconds: float) -> None:
+        """Rest an overloaded host, and go on at half the pace."""
+        if monotonic() >= self._paused_until:  # refusals of one burst count once
+            self._restraint = min(2 * max(self.delay, self._restraint, 0.02), _LONGEST_GAP)
         self._paused_until = max(self._paused_until, monotonic() + seconds)
-        if self.delay:
-            self._gap = min(2 * max(self.delay, self._gap), _LONGEST_GAP)
 
     def succeeded(self, kind: Kind) -> None:
         self._failed[kind].clear()

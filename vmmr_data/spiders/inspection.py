@@ -1,5 +1,7 @@
 """What the crawler reads on one page, without storing anything."""
 
+import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -83,11 +85,8 @@ def inspect(
     options = options or (Workspace(workspace).options(CrawlOptions) if workspace else None)
     options = options or CrawlOptions()
     typed = str(url_or_file)
-    is_file = "://" not in typed and (
-        Path(typed).exists() or (typed.endswith(_SAVED_PAGES) and not _starts_with_host(typed))
-    )
     try:
-        if is_file:
+        if _names_a_file(typed):
             spider = load_spider(options.spider)(options, names, hosts=Hosts((), None))
             address, page = _read(spider, _saved_page(Path(typed), url))
         else:
@@ -99,9 +98,13 @@ def inspect(
     return InspectedList(address, page.listings, page.next_page, page.leads)
 
 
-def _starts_with_host(typed: str) -> bool:
-    first, slash, _ = typed.partition("/")
-    return bool(slash) and "." in first.strip(".")
+def _names_a_file(typed: str) -> bool:
+    """`dealer.example/stock` is an address; a mistyped `pages/a.html` is still a file."""
+    if "://" in typed:
+        return False
+    first = typed.partition("/")[0]
+    is_host = re.fullmatch(r"localhost.*|\[.+|[\w-]+\.[\w.:-]+", first)
+    return not is_host or first.lower().endswith(_SAVED_PAGES) or os.path.lexists(first)
 
 
 def _saved_page(path: Path, url: str | None) -> Response:

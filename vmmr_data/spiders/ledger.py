@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from vmmr_data.core.catalog import Catalog, now
 from vmmr_data.core.files import digest
 from vmmr_data.core.statements import Statement
-from vmmr_data.spiders.addresses import is_web_address, page_key, without_query
+from vmmr_data.spiders.addresses import is_web_address, page_key, site_of, without_query
 from vmmr_data.spiders.options import CrawlOptions
 from vmmr_data.spiders.reading import DetailPage
 
@@ -44,7 +44,10 @@ class Ledger:
         self._forgotten = {page_key(address) for address in gone if is_web_address(address)}
 
     def is_forgotten(self, url: str) -> bool:
-        return bool(self._forgotten) and page_key(url) in self._forgotten
+        """Whether the page, or its whole site, was removed for good."""
+        return bool(self._forgotten) and not self._forgotten.isdisjoint(
+            map(page_key, (url, site_of(url)))
+        )
 
     def recall(self, *keys: str) -> Visit | None:
         """A car is known for good. Any other finding lapses with time or with another reader."""

@@ -19,10 +19,12 @@ from vmmr_data.spiders.failures import (
     Gone,
     Refused,
     Transient,
+    barrier,
     is_transient,
     status_error,
 )
 from vmmr_data.spiders.hosts import hosts_of
+from vmmr_data.spiders.spider import LARGEST_PAGE
 
 PRODUCT = "vmmr-data"
 
@@ -30,7 +32,6 @@ _RETRIES = 3
 _RETRIES_WHEN_TOLD_TO_WAIT = 6
 _LONGEST_WAIT = 900
 _WAIT_WORTH_A_WORD = 5
-_LARGEST_ROBOTS = 2 * 2**20
 
 
 class _Middleware:
@@ -68,20 +69,24 @@ class Robots(_Middleware):
         return rules
 
     async def _fetch(self, site: str) -> Protego | FetchError:
-        meta = {"is_robotstxt_request": True, "download_maxsize": _LARGEST_ROBOTS}
+        meta = {"is_robotstxt_request": True, "download_maxsize": LARGEST_PAGE}
         try:
             response = await self.crawler.engine.download_async(
                 Request(f"{site}/robots.txt", meta=meta)
             )
-        except (Gone, IgnoreRequest):
+        except IgnoreRequest:  # endless redirects, which the RFC counts as no file
             return Protego.parse("")
+        except Gone as error:
+            return FetchError(f"its robots.txt cannot be read: {error}")
         except FetchError as error:
             return error
         if is_transient(response.status):
             return FetchError(f"its robots.txt cannot be read: {status_error(response)}")
         text = "" if status_error(response) else response.body.decode("utf-8-sig", "replace")
         rules, host = Protego.parse(text), self.hosts[site]
-        if (delay := rules.crawl_delay(PRODUCT) or 0) > host.delay:
+        if (delay := rules.crawl_delay(PRODUCT) or 0) > _LONGEST_WAIT:
+            return Refused(f"its robots.txt asks for {delay:g} s between requests")
+        if delay > host.delay:
             log.info("%s asks for %g s between requests", site, delay)
             host.delay = delay
         return rules
@@ -96,7 +101,7 @@ class BackOff(_Middleware):
     """Tries again after waits that double. A host that says it is overloaded rests as a whole."""
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        if not is_transient(response.status):
+        if not is_transient(response.status) or (response.status == 503 and barrier(response)):
             return response
         host, asked = self.hosts[request.url], _retry_after(response)
         if asked > _LONGEST_WAIT:

@@ -5,6 +5,7 @@ so robots.txt, the pacing, the size limits and the guard hold for scripts too.
 """
 
 import asyncio
+import os
 import shutil
 from contextlib import suppress
 from time import monotonic
@@ -50,7 +51,12 @@ def browser_settings(options: CrawlOptions) -> dict[str, Any]:
         raise VmmrError(f"no Chromium {place}; install it, or name it with --browser")
     return {
         "DOWNLOAD_HANDLERS_BY_NAME": {"browser": ScrapyPlaywrightDownloadHandler},
-        "PLAYWRIGHT_LAUNCH_OPTIONS": {"executable_path": browser, "args": _CUT_OFF},
+        "PLAYWRIGHT_LAUNCH_OPTIONS": {
+            "executable_path": browser,
+            "args": _CUT_OFF,
+            # Playwright turns the sandbox off unless told; Chromium will not use it as root.
+            "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),
+        },
         "PLAYWRIGHT_DEFAULT_NAVIGATION_TIMEOUT": _LONGEST_RENDER * 1000,
     }
 
@@ -79,9 +85,7 @@ async def render(spider: DealerSpider, document: Response) -> Response:
         raise FetchError("its scripts did not finish in time") from None
     except BrowserError as error:
         raise FetchError(f"the browser failed: {error.message.splitlines()[0]}") from None
-    if not is_web_address(page.url):
-        return document
-    return page
+    return page if is_web_address(page.url) else document
 
 
 class _Tab:

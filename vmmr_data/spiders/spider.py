@@ -12,6 +12,7 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 
 from vmmr_data.core.errors import UsageError
 from vmmr_data.core.names import Names
+from vmmr_data.spiders.addresses import is_web_address
 from vmmr_data.spiders.failures import (
     FetchError,
     Gone,
@@ -52,7 +53,7 @@ class DealerSpider(Spider):
     def photo_request(self, url: str, listing: str) -> Request:
         """`listing` is the advert's address, or a table's name for it."""
         headers = {"Accept": "image/jpeg,image/png,image/*;q=0.8,*/*;q=0.5"}
-        if listing.startswith(("http://", "https://")):
+        if is_web_address(listing):
             headers["Referer"] = listing
         return Request(url, headers=headers)
 
@@ -92,9 +93,14 @@ class DealerSpider(Spider):
             raise Gone("not a web page")
         if len(response.body) > LARGEST_PAGE:
             raise Gone(f"larger than {LARGEST_PAGE // 2**20} MB")
-        page = self.read(response)
-        if isinstance(page, ListPage) and not page.listings and (error := barrier(response)):
-            raise error
+        try:
+            page = self.read(response)
+        except Exception as error:  # one odd page must not end a crawl that is left alone
+            raise FetchError(f"reading it failed ({type(error).__name__}: {error})") from error
+        if isinstance(page, DetailPage) or page.listings:
+            return page
+        if block := barrier(response, leads_on=bool(page.leads)):
+            raise block
         return page
 
 

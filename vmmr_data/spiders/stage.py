@@ -3,11 +3,12 @@
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 
 from vmmr_data.core.catalog import Catalog
+from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.errors import UsageError, VmmrError
 from vmmr_data.core.intake import Intake
 from vmmr_data.core.progress import log, progress
 from vmmr_data.core.workspace import PathLike, Workspace
-from vmmr_data.spiders.addresses import host_of, site_of, start_address
+from vmmr_data.spiders.addresses import host_of, page_key, site_of, start_address
 from vmmr_data.spiders.adverts import Adverts
 from vmmr_data.spiders.options import CrawlOptions
 from vmmr_data.spiders.photos import PhotoQueue
@@ -37,24 +38,25 @@ def crawl(
 
     async def feed(spider: DealerSpider, intake: Intake, photos: PhotoQueue) -> None:
         adverts = Adverts(intake, photos, options, summary)
-        for start in starts:
-            if adverts.ledger.is_forgotten(site_of(start)):
-                log.warning("skipping %s, which was removed with `forget`", site_of(start))
+        for start, source in sources.items():
+            if adverts.ledger.is_forgotten(source):
+                log.warning("skipping %s, which was removed with `forget`", source)
                 continue
-            intake.add_source(site_of(start), "site")
-            if adverts.room > 0 and (problem := await Walk(spider, adverts, start).run()):
+            intake.add_source(source, "site")
+            if adverts.room > 0 and (problem := await Walk(spider, adverts, source, start).run()):
                 problems.append(problem)
-        for source in dict.fromkeys(map(site_of, starts)):
+        for source in dict.fromkeys(sources.values()):
             await photos.add_backlog(source)
 
     with workspace.stage("crawl", options, create=True) as catalog:
+        sources = _sources(catalog, starts)
         try:
             closed = _run(workspace, options, map(host_of, starts), summary, feed)
         finally:
-            for start in starts:
-                _drop_if_fruitless(catalog, site_of(start))
-        problems = closed or problems or _why_nothing(catalog, starts, summary)
-        _raise_problems(problems, summary)
+            _drop_fruitless(catalog, sources.values())
+        if problems := closed or problems or _why_nothing(catalog, sources.values(), summary):
+            kept = f". Stored {summary.gains}; run it again to go on" if summary.photos else ""
+            raise VmmrError("; ".join(problems) + kept)
     return summary
 
 
@@ -102,36 +104,34 @@ def _run(
         return run_spider(job, options, workspace.names, start_hosts)
 
 
-def _drop_if_fruitless(catalog: Catalog, source: str) -> None:
+def _sources(catalog: Catalog, starts: list[str]) -> dict[str, str]:
+    """Each start's site, as it was first spelt: with or without `www.`, it is one source."""
+    known = catalog.column("SELECT address FROM sources WHERE kind = 'site'")
+    spelt = {page_key(site): site for site in known}
+    return {start: spelt.setdefault(page_key(site_of(start)), site_of(start)) for start in starts}
+
+
+def _drop_fruitless(catalog: Catalog, sources: Iterable[str]) -> None:
     """A site that gave no car leaves no trace, so the next attempt starts afresh."""
     catalog.execute(
-        """DELETE FROM sources WHERE address = :source
-           AND NOT EXISTS (SELECT 1 FROM listings WHERE source = :source)
-           AND NOT EXISTS (SELECT 1 FROM visits WHERE source = :source AND found = 'car')""",
-        {"source": source},
+        f"""DELETE FROM sources WHERE address {AMONG}
+            AND NOT EXISTS (SELECT 1 FROM listings WHERE source = address)
+            AND NOT EXISTS (SELECT 1 FROM visits WHERE source = address AND found = 'car')""",
+        [among(sources)],
     )
 
 
-def _why_nothing(catalog: Catalog, starts: list[str], summary: CrawlSummary) -> list[str]:
+def _why_nothing(catalog: Catalog, sources: Iterable[str], summary: CrawlSummary) -> list[str]:
     """Cars were found. Says why the workspace still has no photo from these sites, if so."""
-    query = "SELECT 1 FROM listings l JOIN photos ON listing = l.id WHERE l.source = ?"
-    if summary.photos or any(catalog.value(query, site_of(start)) for start in starts):
+    of_sites, sites = f"listing IN (SELECT id FROM listings WHERE source {AMONG})", among(sources)
+    if summary.photos or catalog.value(f"SELECT 1 FROM photos WHERE {of_sites}", sites):
         return []
     if summary.listings or summary.known_listings:
-        failed = catalog.execute(
-            """SELECT url, failure FROM downloads JOIN listings ON listing = id
-               WHERE failure NOT NULL ORDER BY source = ? DESC""",
-            [site_of(starts[0])],
-        ).fetchone()
-        return ["no photo could be fetched; {}: {}".format(*failed)] if failed else []
+        failed = f"""SELECT url || ': ' || failure FROM downloads
+                     WHERE failure IS NOT NULL AND {of_sites} LIMIT 1"""
+        return [f"no photo could be fetched; {why}" for why in catalog.column(failed, sites)]
     if summary.left_out:
         return [f"a filter, the quota or `forget` left out all {summary.left_out:,} cars found"]
     if summary.without_photos:
         return ["the adverts show no photos; --render or --profile can help"]
     return []
-
-
-def _raise_problems(problems: list[str], summary: CrawlSummary) -> None:
-    if problems:
-        kept = f". Stored {summary.gains}; run it again to go on" if summary.photos else ""
-        raise VmmrError("; ".join(problems) + kept)

@@ -11,7 +11,6 @@ from vmmr_data.spiders.addresses import (
     is_web_address,
     page_key,
     same_site,
-    site_of,
     without_tracking,
 )
 from vmmr_data.spiders.adverts import Adverts
@@ -28,12 +27,12 @@ _SITEMAP_BATCH = 24
 
 
 class Walk:
-    def __init__(self, spider: DealerSpider, adverts: Adverts, start: str) -> None:
+    def __init__(self, spider: DealerSpider, adverts: Adverts, source: str, start: str) -> None:
         self._spider = spider
         self._adverts = adverts
         self._options = spider.options
         self._start = self._home = start
-        self._links = Links(spider, adverts, site_of(start))
+        self._links = Links(spider, adverts, source)
         self._read: set[str] = set()
         self._is_paginated = False
         self._cut_short: str | None = None
@@ -61,6 +60,8 @@ class Walk:
         if isinstance(page, DetailPage):
             await self._links.take_advert(self._start, response.url, page)
             return
+        if page.listings and page_key(response.url) != page_key(self._start):
+            log.info("%s redirects to the list %s", self._start, response.url)
         self._links.saw_scripts |= not page.listings and needs_scripts(response)
         await self._follow(Lead(response.url, page), depth=0)
         # A home page shows a few featured cars, and is seldom the whole stock.

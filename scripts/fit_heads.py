@@ -67,7 +67,9 @@ def fit_view_heads(features, labels, chosen):
 
 
 def print_left_out_scores(features, labels, sources, unaltered):
-    print("| left out | photos | exterior or not | exteriors lost | others kept | all three views |")
+    print(
+        "| left out | photos | exterior or not | exteriors lost | others kept | all three views |"
+    )
     print("| --- | --- | --- | --- | --- | --- |")
     for source in ("lot-a", "lot-b", "views", "stanford-test"):
         heads = fit_view_heads(features, labels, ~np.isin(sources, [source, "stanford-test"]))

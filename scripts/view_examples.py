@@ -107,8 +107,19 @@ def _card(chance: random.Random) -> Image.Image:
     middle = 120
     if chance.random() < 0.5:
         middle = 190
-        outline = (40, 125), (44, 95), (95, 85), (125, 50), (205, 50), (240, 85), (280, 95), (282, 125)
-        pen.polygon([(x + chance.uniform(-9, 9), y + chance.uniform(-6, 6)) for x, y in outline], ink)
+        outline = (
+            (40, 125),
+            (44, 95),
+            (95, 85),
+            (125, 50),
+            (205, 50),
+            (240, 85),
+            (280, 95),
+            (282, 125),
+        )
+        pen.polygon(
+            [(x + chance.uniform(-9, 9), y + chance.uniform(-6, 6)) for x, y in outline], ink
+        )
         if chance.random() < 0.5:
             pen.polygon([(108, 85), (132, 60), (200, 60), (224, 85)], ground)
         for x in (95, 228):

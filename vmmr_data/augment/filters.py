@@ -22,7 +22,7 @@ def _albumentation(transform: type[A.BasicTransform], **settings: Any) -> Filter
     return apply
 
 
-def _blend(under: Pixels, over: Pixels, opacity: NDArray[Any]) -> Pixels:
+def _blend(under: NDArray[Any], over: Pixels, opacity: NDArray[Any]) -> Pixels:
     opacity = opacity.astype(np.float32)
     return np.asarray(cv2.blendLinear(over, under, opacity, 1 - opacity))
 
@@ -63,7 +63,9 @@ def _drops(pixels: Pixels, chance: np.random.Generator) -> Pixels:
             max(x - across, 0) : min(x + across + 1, width),
         ]
         radius = np.hypot((columns - x) / across, (rows - y) / down)
-        seen = soft[(3 * y - 2 * rows).clip(0, height - 1), (3 * x - 2 * columns).clip(0, width - 1)]
+        seen = soft[
+            (3 * y - 2 * rows).clip(0, height - 1), (3 * x - 2 * columns).clip(0, width - 1)
+        ]
         lit = (seen * 0.9 + 22 * (1 + (rows - y) / down)[..., None]).clip(0, 255).astype(np.uint8)
         result[rows, columns] = _blend(result[rows, columns], lit, (4 - 4 * radius).clip(0, 0.9))
     return result

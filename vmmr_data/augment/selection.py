@@ -79,5 +79,7 @@ def select(catalog: Catalog, options: BalanceOptions) -> Selection:
         if separable < len(SPLITS):
             selection.drop(name, f"{counted(separable, 'car')}; a class needs {len(SPLITS)}")
         elif len(photos) < options.min_photos:
-            selection.drop(name, f"{counted(len(photos), 'photo')}; fewer than {options.min_photos}")
+            selection.drop(
+                name, f"{counted(len(photos), 'photo')}; fewer than {options.min_photos}"
+            )
     return selection

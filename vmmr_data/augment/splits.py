@@ -48,13 +48,15 @@ def assign_splits(
         if empty := [split for split in SPLITS if all(p.split != split for p in photos)]:
             selection.drop(name, f"no car is free for {empty[0]}")
     photos = [photo for photos in selection.classes.values() for photo in photos]
-    moved = {p.listing for p in photos if earlier.get(p.listing, p.split) != p.split and not p.is_fixed}
+    moved = {
+        p.listing for p in photos if earlier.get(p.listing, p.split) != p.split and not p.is_fixed
+    }
     return SplitReport(len(moved), overlaps)
 
 
 def _leave_out_leaks(selection: Selection) -> int:
     """Where a source's splits divide a car, the most held-out one keeps it."""
-    given, fixed = defaultdict(set), defaultdict(set)
+    given, fixed = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for photos in selection.classes.values():
         for photo in photos:
             if photo.given_split:
@@ -96,7 +98,9 @@ def _place_new(name: str, units: list[_Unit], shares: Mapping[str, float]) -> No
         if unit.split is None:
             size = unit.sizes[name]
             # The Sainte-Laguë rule, once every split has a car.
-            unit.split = min(open_splits, key=lambda s: (sizes[s] > 0, (sizes[s] + size / 2) / shares[s]))
+            unit.split = min(
+                open_splits, key=lambda s: (sizes[s] > 0, (sizes[s] + size / 2) / shares[s])
+            )
             sizes[unit.split] += size
 
 

@@ -37,7 +37,9 @@ def balance_options(workspace: PathLike, name: str, **flags: Any) -> BalanceOpti
     return workspace.options(BalanceOptions, **{**remembered, **given})
 
 
-def balance(workspace: PathLike, name: str, options: BalanceOptions | None = None) -> BalanceSummary:
+def balance(
+    workspace: PathLike, name: str, options: BalanceOptions | None = None
+) -> BalanceSummary:
     """Write `datasets/<name>`, or its next version. New photos are cleaned first."""
     workspace = Workspace(workspace)
     folder = workspace.dataset(name)

@@ -79,4 +79,6 @@ class ImageWriter:
         scale = self.options.size / min(pixels.shape[:2])
         if scale >= 1:
             return pixels
-        return np.asarray(cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
+        return np.asarray(
+            cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        )

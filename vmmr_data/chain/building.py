@@ -80,7 +80,9 @@ def build(
     """Crawl or import each source, then clean, balance, train and evaluate."""
     workspace = Workspace(workspace)
     options = options or BuildOptions()
-    paths, addresses = _sort_sources([sources] if isinstance(sources, str | os.PathLike) else sources)
+    paths, addresses = _sort_sources(
+        [sources] if isinstance(sources, str | os.PathLike) else sources
+    )
     # A mistake in the settings should show now, not after the crawl.
     workspace.options(CleanOptions)
     balancing = options.balance or balance_options(workspace, options.name)
@@ -97,19 +99,23 @@ def build(
     dataset = _told(balance(workspace, options.name, balancing))
     model = _told(train(workspace, options.name, training))
     test = evaluate(workspace, options.name, training)
-    return BuildSummary(workspace.root, options.name, imports, crawled, cleaned, dataset, model, test)
+    return BuildSummary(
+        workspace.root, options.name, imports, crawled, cleaned, dataset, model, test
+    )
 
 
 def _sort_sources(sources: Sequence[PathLike]) -> tuple[list[str], list[str]]:
     require(sources, "name at least one address, folder or table")
     paths, addresses = [], []
-    for source in map(os.fspath, sources):
+    for source in (os.fspath(source) for source in sources):
         if os.path.exists(os.path.expanduser(source)):  # noqa: PTH110, PTH111 - never raise
             paths.append(source)
         elif _ADDRESS.match(source):
             addresses.append(source)
         else:
-            raise VmmrError(f"no folder or table at {source}; a site's address starts with https://")
+            raise VmmrError(
+                f"no folder or table at {source}; a site's address starts with https://"
+            )
     return paths, addresses
 
 

@@ -29,9 +29,9 @@ def cluster_labels(catalog: Catalog) -> Iterator[Agreement]:
     rows = catalog.execute(
         """SELECT duplicate_of, id FROM photos WHERE duplicate_of IN (
                SELECT best.id FROM photos copy JOIN photos best ON best.id = copy.duplicate_of
-               WHERE copy.duplicate_of IS NOT NULL AND (copy.make, copy.model, copy.year, copy.color)
-                   IS NOT (best.make, best.model, best.year, best.color)
-               AND best.status = 'kept'
+               WHERE copy.duplicate_of IS NOT NULL AND best.status = 'kept'
+                 AND (copy.make, copy.model, copy.year, copy.color)
+                     IS NOT (best.make, best.model, best.year, best.color)
            ) ORDER BY 1, 2"""
     ).fetchall()
     for best, copies in groupby(rows, lambda row: row[0]):

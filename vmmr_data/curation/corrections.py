@@ -46,7 +46,7 @@ def correct(
     given = {field: str(value).strip() for field, value in typed.items() if value is not None}
     require(given or reset, f"say what to set: any of --{', --'.join(_FIELDS)}, or --reset")
     workspace = Workspace(workspace)
-    decisions, photos = [], set()
+    decisions, photos = [], set[str]()
     values: dict[str, Value] = {}
     with workspace.catalog() as catalog:
         for name in [ids] if isinstance(ids, str) else ids:

@@ -135,7 +135,12 @@ def list_photos(
                 record["box"] = record["box"] and json.loads(record["box"])
                 if winners is not None:
                     record["decisions"] = {
-                        field: {"by": d.author, "value": d.value, "reason": d.reason, "score": d.score}
+                        field: {
+                            "by": d.author,
+                            "value": d.value,
+                            "reason": d.reason,
+                            "score": d.score,
+                        }
                         for field, d in winners[row[0]].items()
                     }
                 yield record

@@ -41,7 +41,10 @@ def score(split: str, probabilities: Floats, truth: NDArray[np.intp], names: lis
     hits = np.argsort(-probabilities, axis=1, kind="stable")[:, :5] == truth[:, None]
     photos, right = np.bincount(truth), np.bincount(truth, hits[:, 0])
     classes = {
-        names[number]: {"photos": int(photos[number]), "top1": float(right[number] / photos[number])}
+        names[number]: {
+            "photos": int(photos[number]),
+            "top1": float(right[number] / photos[number]),
+        }
         for number in np.flatnonzero(photos)
     }
     return Scores(

@@ -57,10 +57,10 @@ def draw_exterior(body: Body, paint: Color, chance: random.Random) -> Image.Imag
             pen.line((left + 6, y, right - 6, y), _near((90, 100, 115), chance), 5)
     pen.rectangle((0, horizon, *SIZE), _near((120, 120, 122), chance, 10))
     scale = chance.uniform(4.2, 5.6)
-    left, road = chance.uniform(20, 620 - 100 * scale), chance.uniform(370, 440)
+    start, road = chance.uniform(20, 620 - 100 * scale), chance.uniform(370, 440)
 
     def place(points: Points) -> Points:
-        return [(left + x * scale, road - y * scale) for x, y in points]
+        return [(start + x * scale, road - y * scale) for x, y in points]
 
     pen.ellipse(place([(0, 3), (100, -3)]), (70, 70, 72))
     pen.polygon(place(body.outline), paint, (20, 20, 20), 2)

@@ -30,7 +30,9 @@ def adverts_from_table(table: Path) -> list[Advert]:
         facts = [cells.get(name) for name in ("make", "model", "year", "color")]
         title = cells.get("title") or " ".join(filter(None, facts[:3]))
         name = cells.get("listing", str(path))
-        advert = adverts.setdefault(name, Advert(name, title, facts[0], facts[1], facts[2], facts[3]))
+        advert = adverts.setdefault(
+            name, Advert(name, title, facts[0], facts[1], facts[2], facts[3])
+        )
         advert.photos.append(path)
     if not adverts:
         raise VmmrError(f"{table} lists no photos")

@@ -35,11 +35,11 @@ def measure_file(path: Path, backbone: Backbone) -> Picture | UnreadableImage:
 
 
 def measure_pixels(pixels: Pixels, width: int, height: int, backbone: Backbone) -> Picture:
-    grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
+    grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
     scale = math.sqrt(THUMBNAIL_AREA / grey.size)
     size = [min(max(round(side * scale), 48), 576) for side in grey.shape[::-1]]
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-    thumbnail = np.asarray(cv2.resize(grey, size, interpolation=method))
+    thumbnail = np.asarray(cv2.resize(grey, size, interpolation=method), np.uint8)
     features = backbone.features(GLANCE, pixels)
     return Picture(
         # A small picture is not blurred for being small.

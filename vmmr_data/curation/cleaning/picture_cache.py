@@ -72,7 +72,9 @@ class PictureCache(Database):
         """Each known picture's measures, or the fault that kept it from being read."""
         columns = ", ".join(Measures._fields)
         query = f"SELECT sha256, fault, {columns} FROM pictures WHERE sha256 {AMONG}"
-        return {row[0]: row[1] or Measures(*row[2:]) for row in self.execute(query, [among(hashes)])}
+        return {
+            row[0]: row[1] or Measures(*row[2:]) for row in self.execute(query, [among(hashes)])
+        }
 
     def overlays(self, hashes: Iterable[str]) -> dict[str, float]:
         query = f"SELECT sha256, overlay FROM pictures WHERE fault IS NULL AND sha256 {AMONG}"

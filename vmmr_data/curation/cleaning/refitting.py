@@ -13,6 +13,7 @@ from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.executor import map_photos
 from vmmr_data.core.files import write_atomic
 from vmmr_data.core.progress import counted, tally
+from vmmr_data.core.walk import find_photos
 from vmmr_data.core.workspace import PathLike, Workspace
 from vmmr_data.curation.cleaning.backbones import HEADS, load_backbone
 from vmmr_data.curation.cleaning.measuring import look_at_file
@@ -24,7 +25,6 @@ from vmmr_data.curation.cleaning.views import (
     load_heads,
     own_head_path,
 )
-from vmmr_data.core.walk import find_photos
 
 _COST = 0.01  # enough that one correction outweighs the shipped head on that photo
 

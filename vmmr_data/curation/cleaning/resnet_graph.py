@@ -101,7 +101,9 @@ class _Builder:
             step = np.maximum(np.abs(kernel).max(axis=(1, 2, 3)), 1e-4) / _LARGEST_WEIGHT
             bias_step = step * np.float32(self._grids[x][0])
             parameters = [
-                self._integers(_round_keeping_sums(kernel / step[:, None, None, None]), step, np.int8),
+                self._integers(
+                    _round_keeping_sums(kernel / step[:, None, None, None]), step, np.int8
+                ),
                 self._integers(bias / bias_step, bias_step, np.int32),
             ]
         else:
@@ -128,10 +130,14 @@ class _Builder:
         return output
 
     def _grid(self, step: float, zero: int) -> list[str]:
-        return [self._constant(np.array(step, np.float32)), self._constant(np.array(zero, np.uint8))]
+        return [
+            self._constant(np.array(step, np.float32)),
+            self._constant(np.array(zero, np.uint8)),
+        ]
 
     def _integers(self, values: NDArray[np.float32], step: NDArray[np.float32], kind: type) -> str:
-        parts = values.round().astype(kind), step, np.zeros(len(step), kind)
+        parts: list[NDArray[np.generic]] = [values.round().astype(kind), step]
+        parts.append(np.zeros(len(step), kind))
         return self._node("DequantizeLinear", *map(self._constant, parts), axis=0)
 
     def _constant(self, values: NDArray[np.generic]) -> str:

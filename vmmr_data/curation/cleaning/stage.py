@@ -89,7 +89,9 @@ class _Cleaner:
 
     def measure_new(self) -> int:
         known = self.cache.keep_only(self.catalog)
-        photos = self.catalog.execute("SELECT sha256, path FROM photos WHERE rowid <= ?", [self.last_row])
+        photos = self.catalog.execute(
+            "SELECT sha256, path FROM photos WHERE rowid <= ?", [self.last_row]
+        )
         files = {
             sha256: file
             for sha256, path in photos
@@ -97,7 +99,9 @@ class _Cleaner:
         }
         if not files:
             return 0
-        measure = partial(measure_file, backbone=load_backbone(GLANCE.backbone, self.options.device))
+        measure = partial(
+            measure_file, backbone=load_backbone(GLANCE.backbone, self.options.device)
+        )
         pictures = map_photos(measure, files.values(), "Reading", len(files), self.options.workers)
         for batch in batched(zip(files, pictures, strict=True), 128):
             with self.cache.transaction():
@@ -131,11 +135,13 @@ class _Cleaner:
                 found = measures.get(photo["sha256"], "missing")
                 if not (self.workspace.root / photo["path"]).is_file():
                     found = "missing"
-                verdict, score = found, None
+                verdict, score = str(found), None
                 if isinstance(found, Measures):
                     verdict, score = judge_quality(found, self.options)
                     readable.append(photo)
-                decisions.append(Decision("photo", photo["id"], "quality", "model", verdict, "measured", score))
+                decisions.append(
+                    Decision("photo", photo["id"], "quality", "model", verdict, "measured", score)
+                )
             views = judge_views(heads, len(readable), partial(self._features, readable))
             decisions += [
                 Decision("photo", photo["id"], "view", "model", view, self.options.backbone, score)
@@ -154,7 +160,9 @@ class _Cleaner:
         }
         if files:
             work = partial(look_at_file, look, load_backbone(look.backbone, self.options.device))
-            found = map_photos(work, files.values(), "Looking closer", len(files), self.options.workers)
+            found = map_photos(
+                work, files.values(), "Looking closer", len(files), self.options.workers
+            )
             for batch in batched(zip(files, found, strict=True), 128):
                 with self.cache.transaction():
                     self.cache.add_features(look.name, batch)

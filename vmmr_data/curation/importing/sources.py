@@ -4,12 +4,12 @@ from pathlib import Path
 
 from vmmr_data.core.errors import UsageError, VmmrError
 from vmmr_data.core.progress import counted
+from vmmr_data.core.walk import find_photos
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.importing.entries import Entry, Reading
 from vmmr_data.curation.importing.published import read_published
 from vmmr_data.curation.importing.table_entries import read_table_entries
 from vmmr_data.curation.importing.trees import tree_entries
-from vmmr_data.core.walk import find_photos
 
 _LIKELY_TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 

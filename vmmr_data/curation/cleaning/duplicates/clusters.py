@@ -123,7 +123,9 @@ def _is_stock(catalog: Catalog, cluster: Cluster, shared: set[str]) -> bool:
         return True
     if len(listings := _listings(cluster)) < _STOCK_LISTINGS:
         return False
-    photos = catalog.execute(f"SELECT id, listing FROM photos WHERE listing {AMONG}", [among(listings)])
+    photos = catalog.execute(
+        f"SELECT id, listing FROM photos WHERE listing {AMONG}", [among(listings)]
+    )
     return len({listing for id_, listing in photos if id_ not in shared}) >= _STOCK_LISTINGS
 
 

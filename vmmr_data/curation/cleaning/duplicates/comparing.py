@@ -46,7 +46,9 @@ class Comparer:
         while queues:
             due = []
             for row, (others, cosines) in queues.items():
-                for other, cosine in zip(others[looked[row] :], cosines[looked[row] :], strict=True):
+                for other, cosine in zip(
+                    others[looked[row] :], cosines[looked[row] :], strict=True
+                ):
                     rank = looked[row] - copies[row]
                     if rank >= len(_FLOORS) or cosine < _FLOORS[rank]:
                         break
@@ -64,13 +66,13 @@ class Comparer:
         stored = {pair: self.cache.score(pair) for pair in pairs}
         scores = {pair: score for pair, score in stored.items() if score is not None}
         unknown = sorted(stored.keys() - scores.keys())
-        jobs = ((pair, *map(self.cache.thumbnail, pair)) for pair in unknown)
+        jobs = ((pair, [*map(self.cache.thumbnail, pair)]) for pair in unknown)
         results = map_photos(self._score, jobs, "Comparing", len(unknown), self.workers, "pairs")
         for batch in batched(results, 512):
             self.cache.add_scores(dict(batch))
             scores.update(batch)
         return scores
 
-    def _score(self, job: tuple[Pair, *tuple[bytes, ...]]) -> tuple[Pair, float]:
-        pair, *jpegs = job
+    def _score(self, job: tuple[Pair, list[bytes]]) -> tuple[Pair, float]:
+        pair, jpegs = job
         return pair, match_score(*map(self._thumbnail, jpegs))

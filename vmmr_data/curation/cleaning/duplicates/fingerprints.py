@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from usearch.index import Index, MetricKind, search
+from usearch.compiled import MetricKind
+from usearch.index import Index, search
 
 from vmmr_data.core.executor import usable_cores
 from vmmr_data.core.progress import progress
@@ -43,7 +44,9 @@ def nearest(
         if index is not None:
             found = index.search(vectors[batch], count, threads=threads)
         else:
-            found = search(vectors, vectors[batch], count, MetricKind.IP, exact=True, threads=threads)
+            found = search(
+                vectors, vectors[batch], count, MetricKind.IP, exact=True, threads=threads
+            )
         yield batch, found.keys.reshape(len(batch), -1), 1 - found.distances.reshape(len(batch), -1)
 
 

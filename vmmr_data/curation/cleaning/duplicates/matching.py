@@ -9,7 +9,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from usearch.index import MetricKind, search
+from usearch.compiled import MetricKind
+from usearch.index import search
 
 from vmmr_data.curation.cleaning.backbones import Floats, Pixels
 

@@ -58,29 +58,39 @@ MARKUPS = {
     "flight data": flight("4:T3,éa" + ROW[:20], ROW[20:]),
     "attribute": f'<div data-props="{escape(json.dumps({"car": CAR}))}"></div>',
     "script literal": """<script>if (a < 3) { go() } // it's here
-        window.car = {make: 'Ford', model: "Focus", year: 2016, colour: 'Red', f: x => 1};</script>""",
+        window.car = {make: 'Ford', model: "Focus", year: 2016, colour: 'Red',
+        f: x => 1};</script>""",
     "json in a string": f"<script>window.s = JSON.parse({json.dumps(json.dumps(CAR))})</script>",
     "nuxt": """<script id="__NUXT_DATA__" type="application/json">[["Reactive", 1], {"car": 2},
         {"make": 3, "model": 4, "year": 5, "color": 6, "self": 2}, "Ford", "Focus", 2016, "Red"]
         </script>""",
     "state pairs": """<script type="application/json">{"ad": {"details": [
         {"key": "make", "value": "Ford"}, {"key": "model", "value": "Focus"},
-        {"label": "Rok produkcji", "value": "2016"}, {"label": "Kolor", "value": "Red"}]}}</script>""",
+        {"label": "Rok produkcji", "value": "2016"},
+        {"label": "Kolor", "value": "Red"}]}}</script>""",
     "definitions": """<dl><dt>Marke<dd>Ford<dt>Modell<dd>Focus<dt>Innenfarbe<dd>Black
         <dt>Baujahr<dd>05/2016<dt>Außenfarbe<dd>Red</dl>""",
     "rows": """<table><tr><td>Značka:<td>Ford<td>Model:<td>Focus
-        <tr><td><b>Rok výroby</b><td>:<td>2016<tr><th>Barva<td><a href="/f?c=red">Red</a></table>""",
+        <tr><td><b>Rok výroby</b><td>:<td>2016
+        <tr><th>Barva<td><a href="/f?c=red">Red</a></table>""",
     "columns": """<table><thead><tr><th>Make<th>Model<th>Year<th>Colour</thead>
         <tbody><tr><td>Ford<td>Focus<td>2016<td>Red</table>""",
     "lines": "<p>Marque : Ford<br>Modèle : Focus<br>Année : 2016<br>Couleur : Red</p>",
     "one line": "<p>Make: Ford | Model: Focus | Year: 2016, Colour: Red.</p>",
-    "bold labels": "<p><b>Marca:</b> Ford <b>Modelo</b>: Focus <b>Año:</b> 2016 <b>Color:</b> Red</p>",
+    "bold labels": """<p><b>Marca:</b> Ford <b>Modelo</b>: Focus <b>Año:</b> 2016
+        <b>Color:</b> Red</p>""",
     "unpunctuated": """<ul><li>Merk <span>Ford</span><li>Model <span>Focus</span>
         <li><span>Bouwjaar</span> 2016<li><i></i><span>Kleur</span><span>Red</span></ul>""",
     "values above labels": """<h1>Ford Focus</h1><div><div><b>2016</b><p>Year</p></div>
         <div><b>Red</b><p>Colour</p></div><div><b>Petrol</b><p>Fuel</p></div></div>""",
     "class names": """<h1><span class="make">Ford</span> <span class="model">Focus</span></h1>
         <span class="year">2016</span><span class="colour">Red</span>""",
+    "run together": """<h1>Ford Focus</h1><li>Year 2016<li>Black interior color
+        <li>Red exterior color""",
+    "state in two parts": f"""<script>a = {json.dumps(CAR | {"exteriorColor": None, "id": 17})};
+        b = {json.dumps(CAR)}</script>""",
+    "lower-case state": f"""<h1>Ford Focus</h1>
+        <script>a = {json.dumps(CAR | {"make": "ford"})}</script>""",
     "icons": """<h1>Ford Focus</h1><p><img src="/i/a.svg" alt="Year">2016</p>
         <p title="Colour">Red</p>""",
     "search form first": """<form><label>Make</label><select><option>Audi</select>

@@ -75,9 +75,16 @@ GALLERIES = {
         "/p/aN.jpg",
     ),
     "sizes as folders": (
-        f"""<p>{each('<img src="/p/120/N.jpg">')}</p><div>{each('<img src="/p/800/N.jpg">')}</div>""",
+        f"""<p>{each('<img src="/p/120/N.jpg">')}</p>
+        <div>{each('<img src="/p/800/N.jpg">')}</div>""",
         "/p/800/N.jpg",
     ),
+    "sizes as coded folders": (
+        '<p><img src="/k7q/900123_1.jpg"></p>'
+        + each('<a href="/x2z/900123_N.jpg"><img src="/800_600/900123_N.jpg"></a>'),
+        "/x2z/900123_N.jpg",
+    ),
+    "one name in numbered folders": (each('<img src="/p/N/900123.jpg">'), "/p/N/900123.jpg"),
     "one large and thumbnails": (
         f"""<img src="/p/large/1.jpg"><p>{each('<img src="/p/thumb/N.jpg">')}</p>""",
         "/p/large/N.jpg",
@@ -92,7 +99,8 @@ GALLERIES = {
     ),
     "wordpress": (
         f"""<img src="/wp-content/uploads/2020/01/open-sundays.jpg"><p>Text</p>
-        <img src="/wp-content/uploads/2024/01/focus-1-1024x768.jpg"><figure class="wp-block-gallery">
+        <img src="/wp-content/uploads/2024/01/focus-1-1024x768.jpg">
+        <figure class="wp-block-gallery">
         {each(f'<figure><a href="{UPLOADS}.jpg"><img src="{UPLOADS}-300x200.jpg"></a></figure>')}
         </figure><img src="/wp-content/uploads/2020/01/our-yard.jpg">""",
         f"{UPLOADS}.jpg",
@@ -182,6 +190,19 @@ def test_an_advert_without_photos_has_none(read):
 def test_photos_filed_under_another_advert_are_left_out(read):
     page = read(HEADING + each('<img src="/p/17/N.jpg">') + '<img src="/p/18/1.jpg">')
     assert [address[-8:] for address in page.photos] == ["17/1.jpg", "17/2.jpg", "17/3.jpg"]
+
+
+def test_a_model_may_be_named_like_a_sites_picture(read):
+    page = read(
+        "<h1>2016 Peugeot Partner</h1>" + each('<img src="/p/partner-N.jpg" alt="Partner">')
+    )
+    assert len(page.photos) == 3
+
+
+def test_the_sites_pictures_after_an_unnamed_gallery(read):
+    gallery = each('<li><img src="/u/41/N.jpg">', range(5))
+    page = read(f'{HEADING}<ul>{gallery}</ul><p><img src="/u/52/warranty.jpg"></p>')
+    assert page.photos == [f"https://dealer.example/u/41/{n}.jpg" for n in range(5)]
 
 
 def test_only_web_addresses(read):

@@ -15,6 +15,7 @@ ADDRESSES = [
     "/used/{slug}-9100{n}",
     "/{make}/{slug}/{n}",
     "/dealers/44/stock/{n}",
+    "/showroom/{slug}",
     "/#/car/{n}",
 ]
 CARDS = {
@@ -23,12 +24,14 @@ CARDS = {
     "busy card": """<article><header><h2><a href="{href}">{title}</a></h2></header>
         <a href="{href}#photos"><img src="/t/{n}.jpg"></a><p>Colour: Red</p><p>61,000 km</p>
         <a href="/dealer/7{n}"><img src="/d/{n}.png"></a><a href="/used?make={make}">{make}</a>
-        <footer><a href="/enquire?car={n}">Enquire</a><a href="{href}">View</a></footer></article>""",
+        <footer><a href="/enquire?car={n}">Enquire</a><a href="{href}">View</a>
+        </footer></article>""",
     "button": '<div><img src="/t/{n}.jpg"><h2>{title}</h2>€900 <a href="{href}">Details</a></div>',
     "row": '<table><tr><td>{title}<td>$4,995<td><a href="{href}">View</a></table>',
     "onclick": """<div onclick="location.href='{href}'"><img src="/t/{n}.jpg">{title}</div>""",
     "microdata": """<div itemscope itemtype="https://schema.org/Car"><img itemprop="image"
-        src="/t/{n}.jpg"><a itemprop="url" href="{href}"><b itemprop="name">{title}</b></a></div>""",
+        src="/t/{n}.jpg"><a itemprop="url" href="{href}">
+        <b itemprop="name">{title}</b></a></div>""",
 }
 FILTERS = """<div><a href="/stock?make=Ford">Ford (3)</a> <a href="/stock?sort=price">Price</a>
     <a href="/stock?year=2016">2016</a></div>"""
@@ -83,6 +86,13 @@ def test_a_list_with_the_data_of_its_single_car(read, with_address):
     )
 
 
+def test_a_paged_list_with_the_data_of_its_first_car(read):
+    html, links = stock()
+    car = {"@type": "Car", "name": "2015 Ford Focus", "image": "/t/1.jpg", "color": "Red"}
+    body = f'{script(car)}<h1>Ford Focus</h1><p>Make: Ford</p>{html}<a href="?page=2">Next</a>'
+    assert read(body, "/results").listings == links
+
+
 def test_listings_only_in_data(read):
     links = [f"{SITE}/car/{n}" for n in (1, 2, 3)]
     cars = [
@@ -105,8 +115,9 @@ def test_listings_only_in_data(read):
 
 def test_articles_and_model_links_are_not_listings(read):
     html, links = stock()
-    other = """<div><a href="/blog/2016-ford-focus-review"><img src="/b.jpg">2016 Ford Focus</a></div>
-        <ul><li><a href="/cars/bmw/320">BMW 320</a><li><a href="/cars/kia/rio/2019">2019 Kia Rio</a></ul>
+    other = """<div><a href="/blog/2016-ford-focus-review"><img src="/b.jpg">2016 Ford Focus</a>
+        </div><ul><li><a href="/cars/bmw/320">BMW 320</a>
+        <li><a href="/cars/kia/rio/2019">2019 Kia Rio</a></ul>
         <a href="https://other.example/car/9"><img src="/t/9.jpg">2016 Ford Focus £900</a>"""
     assert read(html + other, "/stock").listings == links
 

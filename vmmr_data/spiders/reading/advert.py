@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from vmmr_data.core.names import Names
-from vmmr_data.spiders.reading.albums import Album, read_album
+from vmmr_data.spiders.reading.albums import read_album
 from vmmr_data.spiders.reading.claims import Claim
 from vmmr_data.spiders.reading.document import Document, Node
 from vmmr_data.spiders.reading.facts import choose_facts
@@ -15,8 +15,10 @@ from vmmr_data.spiders.reading.places import identifiers, identity
 from vmmr_data.spiders.reading.records import State
 from vmmr_data.spiders.reading.schema import Schema
 from vmmr_data.spiders.reading.shown import shown_album
-from vmmr_data.spiders.reading.titles import read_vehicle, vehicle_headings
+from vmmr_data.spiders.reading.titles import read_vehicle
 from vmmr_data.spiders.reading.words import PRICE_OR_MILEAGE, YEAR, label
+
+_DATES = {"year", "production", "registration"}
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,9 @@ class Sources:
 
     document: Document
     subject: Node | None
+    """The heading of the vehicle that the page is surely about."""
+    headings: list[Node]
+    """The subject, or else the headings outside the cards that name a vehicle."""
     cards: set[str]
     """The identities of the adverts that it links to."""
     schema: Schema
@@ -35,48 +40,47 @@ class Sources:
 def read_advert(sources: Sources, given: list[Claim]) -> tuple[DetailPage, int]:
     """The page as an advert, and how many signs say that it is one. `given` outranks the page."""
     document, schema, state, names = sources.document, sources.schema, sources.state, sources.names
-    headings = (
-        [sources.subject] if sources.subject else [n for n, _ in vehicle_headings(document, names)]
-    )
-    titles = [Claim("title", document.text(node), node.tag) for node in headings[:1]]
+    headings = [Claim("title", document.text(node), node.tag) for node in sources.headings[:1]]
     metadata = list(_metadata(document))
-    stated = (c.value for c in [*titles, *metadata] if c.field == "title")
-    heading = next((text for text in stated if read_vehicle(names, text)), "")
-    items = schema.own_items(sources.cards, heading, names)
-    record = state.own_record(read_vehicle(names, heading))
+    titles = (claim.value for claim in [*headings, *metadata] if claim.field == "title")
+    titled = next(filter(None, (read_vehicle(names, title) for title in titles)), None)
+    items = schema.own_items(sources.cards, titled, names)
+    records = state.own_records(titled)
     described = [claim for item in items for claim in schema.claims(item)]
     labelled = list(labelled_claims(document))
+    hinted = [*metadata, *marked_claims(document)]
+    if titled and titled.make and titled.model and names.known_model(titled.make, titled.model):
+        hinted = [claim for claim in hinted if claim.field not in ("make", "model")]
     claims = [
-        *given,
-        *(titles if sources.subject else []),
+        *(headings if sources.subject else []),
         *described,
         *labelled,
-        *(state.claims(record) if record else []),
-        *titles,
-        *metadata,
-        *marked_claims(document),
+        *(claim for record in records for claim in state.claims(record)),
+        *headings,
+        *hinted,
         *_plain_titles(document),
         *(Claim("seller", name, "") for name in (*schema.sellers, *state.sellers())),
     ]
-    page = choose_facts(claims, names)
+    settled = {claim.field for claim in given} - {"title"}
+    settled |= _DATES if settled & _DATES else set()
+    page = choose_facts(given + [claim for claim in claims if claim.field not in settled], names)
 
-    own, loose = state.albums(record)
-    own = [
+    stated = [
         read_album(
             document, schema.follow(item.data.get("image")), "image", f"{item.origin}: image"
         )
         for item in items
-    ] + own
+    ]
+    embedded, loose = state.albums(records)
     shared = read_album(document, document.meta("og:image"), "image", "og:image")
-    covers = [photo for album in (*own, shared) for photo in album.photos]
-    shown = shown_album(document, covers, page.model, next(iter(headings), None))
-    photos, origin = choose_photos(shown, own, shared, loose)
-    page = replace(
-        page, photos=photos, origins=page.origins | ({"photos": origin} if photos else {})
-    )
+    covers = [photo for album in (*stated, *embedded, shared) for photo in album.photos]
+    shown = shown_album(document, covers, page.model, next(iter(sources.headings), None))
+    photos, origin = choose_photos(shown, stated + embedded, shared, loose)
+    if photos:
+        page = replace(page, photos=photos, origins=page.origins | {"photos": origin})
 
     specifications = len({claim.field for claim in labelled if _is_specification(claim, names)})
-    is_described = bool({claim.field for claim in described} - {"title", "make", "model"}) or any(
+    is_described = any(claim.field not in ("title", "make", "model") for claim in described) or any(
         item.data.get("image") or item.data.get("offers") for item in items
     )
     if not (page.model or (page.make and page.year) or specifications > 1 or is_described):
@@ -84,9 +88,9 @@ def read_advert(sources: Sources, given: list[Claim]) -> tuple[DetailPage, int]:
     return page, (
         3 * is_described
         + any(item.address and identity(item.address) in document.identities for item in items)
-        + 2 * _has_photos(own[len(items) :])
+        + 2 * bool(records and embedded)
         + min(specifications, 3)
-        + bool(heading or page.model)
+        + bool(page.model)
         + bool(page.year)
         + bool(page.vin)
         + (bool(photos) and origin != shared.origin)
@@ -106,10 +110,6 @@ def _is_specification(claim: Claim, names: Names) -> bool:
     if claim.field in checks:
         return bool(checks[claim.field](claim.value))
     return claim.field in ("model", "fuel", "gearbox") and len(claim.value) < 30
-
-
-def _has_photos(albums: list[Album]) -> bool:
-    return any(album.photos for album in albums)
 
 
 def _metadata(document: Document) -> Iterator[Claim]:

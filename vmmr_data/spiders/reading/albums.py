@@ -60,7 +60,7 @@ def _address(document: Document, text: str, name: str, is_named: bool, alone: bo
         if not (is_named and is_address and text.startswith(("http", "/"))):
             return None
     address = document.address(text)
-    return address if address and "{" not in address and may_be_photo(address) else None
+    return address if address and "{" not in address and may_be_photo(document, address) else None
 
 
 def _sized(address: str, name: str, stated: Any) -> Variant:

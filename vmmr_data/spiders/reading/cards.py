@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
-from urllib.parse import unquote
 
 from vmmr_data.core.names import Names
 from vmmr_data.spiders.reading import places
@@ -25,7 +24,7 @@ class Card:
     node: Node
     title: str | None
     score: int
-    """How much of what an advert's card shows it has: a name, a price, a year, a photo, a number."""
+    """Points for what an advert's card shows: a name, a price, a year, a photo, a number."""
     is_recommended: bool
 
     @property
@@ -54,11 +53,11 @@ def find_cards(document: Document, subject: Node | None, names: Names) -> list[C
 
 
 def _grouped(links: Iterable[Link]) -> list[list[Link]]:
-    """By the shape of their addresses. Shapes that fill one grid, as /ford/1 and /kia/2 do, join."""
+    """By the shape of their addresses. Shapes that fill one grid, as /ford/1 and /kia/2, join."""
     by_shape = defaultdict(list)
     for link in links:
         by_shape[places.shape(link.address)].append(link)
-    groups = defaultdict(list)
+    groups: defaultdict[object, list[Link]] = defaultdict(list)
     for shape, members in by_shape.items():
         main = max(members, key=lambda link: link.pull)
         groups[main.node.path, main.pull, main.is_numbered, shape[:2]] += members
@@ -132,8 +131,7 @@ class _CardReader:
         text = self._document.text(node)
         title = self._title(run, node)
         parts = places.split(link.address)
-        slug = unquote(parts.path).replace("/", " ").replace("-", " ").replace("_", " ")
-        is_named = bool(title or read_vehicle(self._names, slug))
+        is_named = bool(title or read_vehicle(self._names, places.slug(link.address)))
         is_pictured = self._picture_count(node) > 0
         is_offered = "advert" in topics(f"{parts.path} {parts.query}") or any(
             "open" in topics(other.text) for other in run

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from vmmr_data.spiders.reading.state import plain_text
 from vmmr_data.spiders.reading.words import label
 
+FROM_PROFILE = "profile"
+
 _NAME_KEYS = ("key", "tag", "name", "label", "title", "code", "id", "type")
 _VALUE_KEYS = (
     "value_label", "displayValue", "formattedValue", "localizedValue", "valueName", "value",

@@ -9,7 +9,7 @@ from typing import Any
 from lxml import etree
 
 from vmmr_data.spiders.reading.places import absolute, identity, is_in_page
-from vmmr_data.spiders.reading.words import topics
+from vmmr_data.spiders.reading.words import split_words, topics
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 CONTROL = "\ufffc"
@@ -78,6 +78,8 @@ class Document:
             self._flatten(root)
         self.regions = bytearray(len(self.nodes))
         self.title = next((" ".join(n.source[:600].split()) for n in self.by_tag["title"]), "")
+        headings = [self.text(node)[:200] for tag in HEADINGS[:2] for node in self.by_tag[tag][:1]]
+        self._title_words = set(split_words(" ".join([self.title, *headings])))
         self.base = next(self._addresses("base", url), url)
         canonical = [n for n in self.by_tag["link"] if n.attrs.get("rel") == "canonical"]
         self.identities = {identity(url)} | {
@@ -103,6 +105,11 @@ class Document:
             if name in (node.attrs.get("property"), node.attrs.get("name"))
             and node.attrs.get("content")
         ]
+
+    def topics_beyond_title(self, text: str) -> frozenset[str]:
+        """A Peugeot Partner's photo is not a partner's logo, nor a Yaris Icon's an icon."""
+        words = split_words(text[-200:])
+        return topics(" ".join(word for word in words if word not in self._title_words))
 
     def is_main(self, node: Node) -> bool:
         return self.regions[node.index] == Region.MAIN

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 
 from vmmr_data.core.names import Names
-from vmmr_data.spiders.reading.claims import Claim
+from vmmr_data.spiders.reading.claims import FROM_PROFILE, Claim
 from vmmr_data.spiders.reading.pages import DetailPage, YearKind
 from vmmr_data.spiders.reading.titles import (
     clean_title,
@@ -43,15 +43,17 @@ def choose_facts(claims: Iterable[Claim], names: Names) -> DetailPage:
     title = _title(by_field.get("title", []), names, sellers)
     titled = read_vehicle(names, title.value) if title else None
     make = first("make", names.known_make)
-    if not make and not (titled and titled.make):
+    is_selected = any(claim.origin == FROM_PROFILE for claim in by_field.get("make", []))
+    if not make and (is_selected or not (titled and titled.make)):
         make = first("make", lambda value: is_stated(value) and not value.isdecimal())
-    maker = make.value if make else titled and titled.make
+    maker = make.value if make else titled.make if titled else None
     model = first("model", lambda value: is_stated(value) and _is_model(value, maker, names))
     if title and not (make and model):
         vehicle = names.resolve(title=title.value, make=make and make.value)
         spelt_make, spelt_model = own_words(title.value, vehicle, names)
         make = make or (title._replace(value=spelt_make) if spelt_make else None)
         model = model or (title._replace(value=spelt_model) if spelt_model else None)
+    make, model = _as_titled(make, title), _as_titled(model, title)
     year, year_kind = _year(by_field, title, maker, names, sellers)
     chosen = {
         "title": title,
@@ -75,9 +77,18 @@ def choose_facts(claims: Iterable[Claim], names: Names) -> DetailPage:
 
 
 def seller_names(stated: Iterable[str], names: Names) -> list[str]:
-    """Longest first, less those that are only a make, as on a maker's own site."""
+    """Longest first, less a make, as on a maker's own site, and a vehicle in a contact form."""
     distinct = list(dict.fromkeys(n.strip() for n in stated if 3 < len(n) < 80))[:_MOST_SELLERS]
-    return sorted((n for n in distinct if n and not names.known_make(n)), key=len, reverse=True)
+    people = [n for n in distinct if n and not names.known_make(n) and not names.read_title(n).year]
+    return sorted(people, key=len, reverse=True)
+
+
+def _as_titled(claim: Claim | None, title: Claim | None) -> Claim | None:
+    """Data meant for advertisers is in lower case, where the title has the name's own spelling."""
+    if not (claim and title and claim.value.islower()):
+        return claim
+    found = re.search(re.escape(claim.value), title.value, re.IGNORECASE)
+    return claim._replace(value=found[0]) if found else claim
 
 
 def _is_plain(value: str, sellers: Sequence[str]) -> bool:
@@ -87,7 +98,7 @@ def _is_plain(value: str, sellers: Sequence[str]) -> bool:
 
 
 def _is_model(value: str, make: str | None, names: Names) -> bool:
-    """A "Model" of 2016 is a year and one of 75941 a database's number, but 2008 may be a model."""
+    """A model of 2016 is a year and one of 75941 a database's number, but 2008 may be one."""
     if not value.isdecimal() or len(value) < 4:
         return names.resolve(make=make, model=value).model is not None
     return len(value) == 4 and names.read_title(f"{make} {value}").model == value

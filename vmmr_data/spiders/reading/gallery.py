@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 from vmmr_data.spiders.reading.albums import Album, Photo
 from vmmr_data.spiders.reading.sizes import SMALL, Variant, folder_width, largest, traits
@@ -119,6 +119,10 @@ def _enlarged(best: list[Variant], photos: list[Photo]) -> list[str]:
 def _difference(small: str, large: str) -> tuple[str, str]:
     """The stretch of each address in which it differs from the other."""
     old, new = _TOKENS.findall(small), _TOKENS.findall(large)
-    start = len(commonprefix([old, new]))
-    end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    start = _common_length(old, new)
+    end = _common_length(old[start:][::-1], new[start:][::-1])
     return "".join(old[start : len(old) - end]), "".join(new[start : len(new) - end])
+
+
+def _common_length(one: list[str], other: list[str]) -> int:
+    return sum(1 for _ in takewhile(bool, map(str.__eq__, one, other)))

@@ -31,8 +31,10 @@ class Link(NamedTuple):
 
 def links_away(document: Document, subject: Node | None, names: Names) -> Iterator[Link]:
     """The links outside the menus that could be those of a card."""
+    own_folders = set(places.split(document.url).path.split("/"))
     for node, address in _site_links(document):
-        if document.regions[node.index] == Region.CHROME or _is_elsewhere(address, names):
+        is_in_menu = document.regions[node.index] == Region.CHROME
+        if is_in_menu or _is_elsewhere(address, own_folders, names):
             continue
         text = (
             document.text(node)[:200] or node.attrs.get("aria-label") or node.attrs.get("title", "")
@@ -96,19 +98,19 @@ def _site_links(document: Document) -> Iterator[tuple[Node, str]]:
                 yield node, address
 
 
-def _is_elsewhere(address: str, names: Names) -> bool:
-    """Whether a folder of the address says that it is no advert: /blog/..., /contact?car=17."""
+def _is_elsewhere(address: str, own_folders: set[str], names: Names) -> bool:
+    """Whether a part of the address says that it is no advert: /blog/..., /contact?car=17."""
     parts = places.split(address)
     if not parts.path.strip("/") and not parts.query:
         return True
     segments = parts.path.strip("/").split("/")[:8]
     for at, segment in enumerate(segments):
         mentioned = topics(segment) & _ELSEWHERE
-        # An advert may lie under its dealer, and its slug may say "finance available".
-        is_only_above = mentioned == {"seller"} and len(segments) > at + 2
-        if mentioned and not is_only_above:
-            if len(split_words(segment)) <= 2 or not read_vehicle(names, segment.replace("-", " ")):
-                return True
-    return any(
-        "utility" in topics(f"{name} {value}") for name, value in places.parameters(address)[:3]
-    )
+        is_above = len(segments) > at + 2 or segment in own_folders
+        if not mentioned or (mentioned == {"seller"} and is_above):
+            continue  # an advert may lie under its dealer
+        # An advert's slug may say "finance available".
+        if len(split_words(segment)) <= 2 or not read_vehicle(names, segment.replace("-", " ")):
+            return True
+    query = places.parameters(address)[:3]
+    return any("utility" in topics(f"{name} {value}") for name, value in query)

@@ -19,8 +19,11 @@ def gather_listings(sources: Sources, cards: list[Card]) -> dict[str, str | None
     shapes = {places.shape(card.link.address) for card in cards}
     stated = [(item.address, item.name) for item in sources.schema.items if item.address]
     stated += sources.state.listings().items()
+    known = {places.identity(address) for address, _ in stated}
     if any(card.is_convincing for card in cards):  # data may also list models or searches
         stated = [(address, title) for address, title in stated if places.shape(address) in shapes]
+    elif len(stated) > len(cards):  # beside such data, a link that only names a vehicle is stray
+        shown = [card for card in shown if card.link.is_numbered or card.link.place in known]
 
     listings = {card.link.address: card.title for card in shown}
     by_place = {card.link.place: card.link.address for card in cards}

@@ -88,7 +88,7 @@ def flight_rows(stream: str) -> Iterator[Any]:
 
 def unflatten(table: list[Any]) -> Any:
     """Nuxt's payload, in which objects and arrays hold the positions of their members."""
-    built = [type(item)() if isinstance(item, dict | list) else item for item in table]
+    built: list[Any] = [type(item)() if isinstance(item, dict | list) else item for item in table]
 
     def member(position: Any) -> Any:
         return built[position] if isinstance(position, int) and 0 <= position < len(built) else None

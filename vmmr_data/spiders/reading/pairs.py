@@ -23,11 +23,27 @@ def labelled_claims(document: Document) -> Iterator[Claim]:
         if field := label(piece):
             if (value := _value_beside(document, at)) and not label(value):
                 yield Claim(field, value.lstrip(":#-– "), f'label "{piece.rstrip(": ")}"')
-        elif _COLON.search(piece):
+        elif not _COLON.search(piece):
+            yield from _run_together(piece, document.owners[at])
+        else:
             for part in _PAIR_BREAK.split(piece):
                 name, *rest = _COLON.split(part, maxsplit=1)
                 if rest and (field := label(name)) and (value := rest[0].strip(" :.")):
                     yield Claim(field, value, f'label "{name.strip()}"')
+
+
+def _run_together(piece: str, owner: Node) -> Iterator[Claim]:
+    """From a short item with no punctuation: "Year 2016", "Silver exterior color"."""
+    words = piece.split() if len(piece) < 50 and not owner.link else []
+    for at in range(1, len(words) if len(words) < 7 else 0):
+        start, end = " ".join(words[:at]), " ".join(words[at:])
+        for name, value in ((start, end), (end, start)):
+            field = label(name)
+            # "Silver exterior" is not the value of "color", nor "Black interior".
+            if field == "color" and not label(value.rpartition(" ")[2]):
+                yield Claim("paint", value, f'label "{name}"')
+            elif field in ("year", "registration", "vin") and value == words[-1]:
+                yield Claim(field, value, f'label "{name}"')
 
 
 def marked_claims(document: Document) -> Iterator[Claim]:

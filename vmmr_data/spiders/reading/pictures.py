@@ -43,9 +43,9 @@ def shows_picture(node: Node) -> bool:
     return node.tag in ("img", "picture") or "url(" in node.attrs.get("style", "")
 
 
-def may_be_photo(address: str) -> bool:
+def may_be_photo(document: Document, address: str) -> bool:
     path = urlsplit(address).path
-    mentioned = topics(path[-200:])
+    mentioned = document.topics_beyond_title(path)
     is_filler = "filler" in mentioned and "filler" in topics(path.rpartition("/")[2])
     is_beacon = address.count("&") > 8 and not PHOTO_FILE.search(address)
     return not (OTHER_FILE.search(path) or "not_a_photo" in mentioned or is_filler or is_beacon)
@@ -66,8 +66,8 @@ def shown_pictures(document: Document) -> Iterator[Picture]:
                 variants.append(variant(target, _ZOOMED))
             elif not _stays(document, target):
                 continue
-        variants = [found for found in variants if may_be_photo(found.address)]
-        if variants and not _is_decoration(node):
+        variants = [found for found in variants if may_be_photo(document, found.address)]
+        if variants and not _is_decoration(document, node):
             around = list(node.lineage(8))
             galleries = [n for n in around if "gallery" in n.marks and n is not node]
             is_thumbnail = any("thumbnail" in n.marks for n in around[:5])
@@ -173,13 +173,13 @@ def _stays(document: Document, target: str) -> bool:
     )
 
 
-def _is_decoration(node: Node) -> bool:
+def _is_decoration(document: Document, node: Node) -> bool:
     declared = (node.attrs.get(side, "")[:6].removesuffix("px") for side in ("width", "height"))
     sides = [int(side) for side in declared if side.isdecimal() and int(side) > 0]
     if sides and (max(sides) < _SMALLEST_PHOTO or max(sides) > 3.5 * min(sides)):
         return not {"data-src", "data-lazy-src"} & node.attrs.keys()
     alt = node.attrs.get("alt", "")
-    if len(alt.split()) <= 4 and "not_a_photo" in topics(alt):
+    if len(alt.split()) <= 4 and "not_a_photo" in document.topics_beyond_title(alt):
         return True
     around = list(node.lineage(6))
     if any("copy" in n.marks or ("video" in n.marks and n.end - n.index < 8) for n in around[:4]):

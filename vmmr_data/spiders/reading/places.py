@@ -2,9 +2,9 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import SplitResult, urljoin, urlsplit
+from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 
-from vmmr_data.spiders.addresses import LONGEST_ADDRESS, is_web_address, without_tracking
+from vmmr_data.spiders.addresses import LONGEST_ADDRESS, is_web_address, site_of, without_tracking
 from vmmr_data.spiders.reading.words import YEAR, topics
 
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
@@ -86,11 +86,16 @@ def identifiers(address: str) -> list[str]:
 def identity(address: str) -> str:
     """Equal for two addresses of one page, whatever else their queries carry."""
     parts = split(without_tracking(address))
-    place = parts.netloc.lower().removeprefix("www.") + parts.path.rstrip("/")
+    place = site_of(address).partition("://")[2].removeprefix("www.") + parts.path.rstrip("/")
     if named := _id_parameters(address):
         return f"{place}?{named}"
     last = parts.path.rstrip("/").rpartition("/")[2]
     return place if not parts.query or len(_DIGIT.findall(last)) >= 5 else f"{place}?{parts.query}"
+
+
+def slug(address: str) -> str:
+    """The words of an address's path."""
+    return re.sub(r"[/_+-]", " ", unquote(split(address).path))
 
 
 def shape(address: str) -> tuple[object, ...]:

@@ -18,7 +18,8 @@ from parsel import css2xpath
 from vmmr_data.core.errors import UsageError
 
 DETAIL_FIELDS = (
-    "title", "make", "model", "year", "registration", "color", "body", "vin", "listing_id", "photos",
+    "title", "make", "model", "year", "registration", "color", "body", "vin", "listing_id",
+    "photos",
 )  # fmt: skip
 LIST_FIELDS = ("listings", "next_page")
 

@@ -21,6 +21,7 @@ _TITLE_KEYS = ("title", "heading", "headline", "subject", "name")
 _LINK_WORDS = {"url", "href", "link", "permalink", "path", "uri"}
 _NOT_THE_BODY = {"interior", "upholstery", "seat", "trim", "wheels", "engine", "finance", "theme"}
 _MOST_RECORDS = 2000
+_MOST_OWN = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,15 +51,15 @@ class Record:
 
 class State:
     def __init__(self, document: Document, entries: list[Entry], names: Names) -> None:
-        self._document, self._entries = document, entries
+        self._document, self.entries = document, entries
         found = (_record(entry, names) for entry in entries if isinstance(entry.value, dict))
         self._records = list(islice(filter(None, found), _MOST_RECORDS))
         members = {(r.array, r.holders[-1]) for r in self._records if r.array}
         self._array_sizes = Counter(array for array, _ in members)
         self._lists = {array for array, size in self._array_sizes.items() if size > 1}
 
-    def own_record(self, titled: Vehicle | None) -> Record | None:
-        """The one with the address's number, or else a single one that fits the page's title."""
+    def own_records(self, titled: Vehicle | None) -> list[Record]:
+        """The one with the address's number, or else one that fits the title; then its repeats."""
         numbers = set(identifiers(self._document.url))
         ranked = []
         for record in self._records:
@@ -68,7 +69,10 @@ class State:
             if fits and (is_numbered or not (is_listed or record.entry.is_foreign)):
                 same_model = titled is not None and titled.model == record.vehicle.model
                 ranked.append(((is_numbered, same_model, len(record.entry.value)), record))
-        return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
+        ranked.sort(key=lambda pair: pair[0], reverse=True)
+        return [record for _, record in ranked if record.vehicle == ranked[0][1].vehicle][
+            :_MOST_OWN
+        ]
 
     def claims(self, record: Record) -> Iterator[Claim]:
         origin = record.entry.origin
@@ -83,7 +87,7 @@ class State:
             yield Claim("listing_id", number, f"{origin}: id")
 
     def sellers(self) -> Iterator[str]:
-        for entry in self._entries:
+        for entry in self.entries:
             if isinstance(entry.value, dict):
                 is_seller = "seller" in topics(entry.key)
                 for key, value in entry.value.items():
@@ -93,25 +97,22 @@ class State:
                     if is_name and isinstance(value, str):
                         yield value
 
-    def albums(self, record: Record | None) -> tuple[list[Album], list[Album]]:
-        """The lists of photos that belong to `record`, and all the others."""
-        near = set(self._around(record)) if record else set()
+    def albums(self, records: list[Record]) -> tuple[list[Album], list[Album]]:
+        """The lists of photos that belong to `records`, and all the others."""
+        near = {entry for record in records for entry in self._around(record)}
         own: list[Album] = []
         loose: list[Album] = []
-        for entry in self._entries:
+        for entry in self.entries:
             if not isinstance(entry.value, list) or entry.is_foreign or entry in self._array_sizes:
                 continue
             if entry.parent and isinstance(entry.parent.value, list):
                 continue
-            key = " ".join(e.key for e in entry.lineage(1))[:80]
-            is_named = "photo" in topics(key)
-            if is_named or _lists_files(entry.value):
-                album = read_album(
-                    self._document, entry.value, key, f"{entry.origin}: {entry.key[:40]}"
-                )
-                (own if is_named and (entry in near or _is_in_markup(entry)) else loose).append(
-                    album
-                )
+            key = " ".join(e.key[:40] for e in entry.lineage(1))
+            if "photo" in topics(key) or _lists_files(entry.value):
+                origin = f"{entry.origin}: {entry.key[:40]}"
+                album = read_album(self._document, entry.value, key, origin)
+                is_own = album.is_named and (entry in near or _is_in_markup(entry))
+                (own if is_own else loose).append(album)
         return [a for a in own if a.photos], [a for a in loose if a.photos]
 
     def listings(self) -> dict[str, str]:
@@ -137,7 +138,7 @@ class State:
     def _around(self, record: Record) -> Iterator[Entry]:
         """What lies just under the record or its wrapper, and is not in a list of vehicles."""
         holders = record.holders[:2]
-        for entry in self._entries:
+        for entry in self.entries:
             if not entry.is_foreign or record.entry.is_foreign:
                 for outer in entry.lineage(3):
                     if outer in holders:

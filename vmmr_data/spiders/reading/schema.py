@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from vmmr_data.core.names import Names
+from vmmr_data.core.names import Names, Vehicle
 from vmmr_data.spiders.reading.claims import Claim, object_claims
 from vmmr_data.spiders.reading.document import Document, Node
 from vmmr_data.spiders.reading.literals import parse_script
@@ -51,7 +51,7 @@ class Schema:
         ]
         self.items = [self._item(e) for e in found if self._is_advert(e, names)]
 
-    def own_items(self, cards: Container[str], heading: str, names: Names) -> list[Item]:
+    def own_items(self, cards: Container[str], titled: Vehicle | None, names: Names) -> list[Item]:
         """The items about this page's vehicle. `cards` are the identities of those it links to."""
         identities = self._document.identities
         here = [i for i in self.items if i.address and identity(i.address) in identities]
@@ -65,8 +65,7 @@ class Schema:
         vehicles = [names.read_title(item.name or "") for item in free]
         addresses = {identity(item.address) for item in free if item.address}
         if len(addresses) > 1 or len({v.model for v in vehicles if v.model}) > 1:
-            subject = read_vehicle(names, heading)
-            alike = [item for item, v in zip(free, vehicles, strict=True) if v == subject]
+            alike = [item for item, v in zip(free, vehicles, strict=True) if v == titled]
             free = here or (alike if len(alike) == 1 else [])
         return sorted(free, key=lambda item: not _types(item.data) & _VEHICLES)[:_MOST_OWN]
 

@@ -10,7 +10,7 @@ from lxml import etree
 from vmmr_data.core.errors import UsageError
 from vmmr_data.spiders.addresses import without_tracking
 from vmmr_data.spiders.reading import places
-from vmmr_data.spiders.reading.claims import Claim
+from vmmr_data.spiders.reading.claims import FROM_PROFILE, Claim
 from vmmr_data.spiders.reading.document import Document
 from vmmr_data.spiders.reading.literals import parse_script
 from vmmr_data.spiders.reading.pagination import with_page
@@ -37,7 +37,7 @@ def apply_profile(profile: Profile, document: Document) -> Selection:
         return Selection()
     found = {name: _select(profile, name, document) for name in profile.rules}
     claims = [
-        Claim(name, text, "profile")
+        Claim(name, text, FROM_PROFILE)
         for name in DETAIL_FIELDS
         for value in found.get(name, [])[:_MOST_VALUES]
         if name != "photos" and (text := plain_text(_text(value)))

@@ -1,7 +1,7 @@
 """Picks the gallery out of the pictures that a page shows."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from urllib.parse import urlsplit
 
 from vmmr_data.spiders.reading.albums import Album, Photo
@@ -11,6 +11,8 @@ from vmmr_data.spiders.reading.pictures import Picture, shown_pictures
 from vmmr_data.spiders.reading.places import identifiers
 from vmmr_data.spiders.reading.sizes import SMALL, largest, traits
 from vmmr_data.spiders.reading.words import topics
+
+_SHORTEST_UNNAMED_GALLERY = 4
 
 
 def shown_album(
@@ -23,69 +25,87 @@ def shown_album(
     captioned = {
         p.node for p in pictures if model and model.lower() in p.node.attrs.get("alt", "").lower()
     }
+    numbers = identifiers(document.url)[-2:]
+    cover_families = {traits(size.address).family for photo in covers for size in photo}
     families = defaultdict(list)
     for picture in pictures:
         families[_family(picture)].append(picture)
-    cover_families = {traits(size.address).family for photo in covers for size in photo}
-
-    numbers = set(identifiers(document.url))
 
     def weight(family: str) -> float:
-        members = families[family]
-        each = sum(
+        total = sum(
             1
             + bool(p.gallery)
             + 2 * (p.node in captioned)
-            + 2 * bool(numbers.intersection(re.split(r"[\W_]", _address(p).lower())))
+            + 2 * any(number in re.split(r"[\W_]", _address(p).lower()) for number in numbers)
             + 0.2 * bool(heading and p.node.index > heading.index)
             - 0.5 * ("furniture" in topics(urlsplit(_address(p)).path))
-            for p in members[:12]
+            for p in families[family][:12]
         )
-        return each * (4 if family in cover_families and "furniture" not in topics(family) else 1)
+        return total * (4 if family in cover_families and "furniture" not in topics(family) else 1)
 
-    if not families:
-        return Album([], "pictures on the page")
-    chosen = _of_this_advert(document, families[max(families, key=weight)])
-    boxes = Counter(p.gallery for p in chosen if p.gallery)
-    if boxes and boxes.total() > 1:
-        # Beside a gallery, only the open photo counts: the last one before it.
-        first = next(at for at, p in enumerate(chosen) if p.gallery)
-        folders = Counter(_folder(p) for p in chosen if p.gallery)
-        chosen = [
-            p
-            for at, p in enumerate(chosen)
-            if p.gallery
-            or p.node in sure | captioned
-            or (_folder(p) in folders and (at == first - 1 or identifiers(_folder(p))))
-        ]
-    nodes = {p.node for p in chosen}
+    chosen = _filed_under(numbers, families[max(families, key=weight, default="")])
+    chosen = _in_gallery(chosen, sure | captioned)
+    nodes = {p.node for p in chosen} | (sure & captioned)
     slots = {_slot(p) for p in chosen if p.gallery}
     chosen = [
         p
         for p in pictures
-        if p.node in nodes
-        or _slot(p) in slots
-        or (p.node in sure and (p.gallery or p.node in captioned))
+        if p.node in nodes or _slot(p) in slots or (p.gallery and p.node in sure)
     ]
     return Album(_merged(chosen), "pictures on the page")
 
 
+def _filed_under(numbers: list[str], pictures: list[Picture]) -> list[Picture]:
+    """Where photos are filed under the advert's number, those under another are another's."""
+    for number in numbers:
+        filed = [p for p in pictures if number in _folder(p).lower().split("/")]
+        # A short number may be a photo's own, or a month's, by chance.
+        if len(filed) > 1 and (
+            len(number) > 2 or (filed[0] is pictures[0] and 2 * len(filed) >= len(pictures))
+        ):
+            return filed
+    return pictures
+
+
+def _in_gallery(pictures: list[Picture], vouched: set[Node]) -> list[Picture]:
+    """Leaves out the site's other pictures from the same store as the gallery's."""
+    inside = [p for p in pictures if p.gallery]
+    is_named = len(inside) > 1
+    if not is_named:
+        inside = max(_runs(pictures), key=len, default=[])
+        if len(inside) < _SHORTEST_UNNAMED_GALLERY:
+            return pictures
+    kept = vouched | {p.node for p in inside}
+    folders = {_folder(p) for p in inside}
+    start, end = inside[0].node.index, inside[-1].node.index
+    cover = next((p for p in reversed(pictures) if p.node.index < start), None)
+
+    def belongs(picture: Picture) -> bool:
+        folder = _folder(picture)
+        if is_named:
+            return folder in folders and (picture is cover or bool(identifiers(folder)))
+        return folder in folders or picture is cover or start < picture.node.index < end
+
+    return [p for p in pictures if p.node in kept or belongs(p)]
+
+
 def _merged(pictures: list[Picture]) -> list[Photo]:
-    runs: defaultdict[tuple[int, str], list[Picture]] = defaultdict(list)
+    runs = _runs(pictures)
+    slides = max((len(run) for run in runs if not _is_strip(run)), default=0)
+    gallery = Gallery()
+    for run in runs:
+        gallery.add([p.variants for p in run], only_sizes=_is_strip(run) and len(run) <= slides)
+    # Runs may interleave, as when only some slides have a caption's wrapper.
+    found = (gallery.find(picture.variants, loosely=False) for picture in pictures)
+    return list({id(photo): photo for photo in found if photo}.values())
+
+
+def _runs(pictures: list[Picture]) -> list[list[Picture]]:
+    """The pictures that one loop of the page's template made."""
+    runs = defaultdict(list)
     for picture in pictures:
         runs[picture.node.path, _family(picture)].append(picture)
-    longest_large = max((len(run) for run in runs.values() if not _is_strip(run)), default=0)
-    gallery = Gallery()
-    for run in runs.values():
-        gallery.add(
-            [p.variants for p in run], only_sizes=_is_strip(run) and len(run) <= longest_large
-        )
-    # Runs may interleave, as when every other slide has a caption's wrapper.
-    order = {
-        id(found): None for p in pictures if (found := gallery.find(p.variants, loosely=False))
-    }
-    photos = {id(photo): photo for photo in gallery.photos}
-    return [photos[key] for key in order]
+    return list(runs.values())
 
 
 def _is_strip(run: list[Picture]) -> bool:
@@ -93,16 +113,6 @@ def _is_strip(run: list[Picture]) -> bool:
     return len(run) > 1 and all(
         largest(p.variants).width <= SMALL or (p.is_thumbnail and len(p.variants) == 1) for p in run
     )
-
-
-def _of_this_advert(document: Document, pictures: list[Picture]) -> list[Picture]:
-    """Where photos are filed under the advert's number, those under another are another's."""
-    for number in identifiers(document.url)[-2:]:
-        filed = [p for p in pictures if number in _folder(p).lower().split("/")]
-        if len(filed) > 1 and (len(number) > 2 or 2 * len(filed) >= len(pictures)):
-            if len(number) > 2 or filed[0] is pictures[0]:
-                return filed
-    return pictures
 
 
 def _address(picture: Picture) -> str:

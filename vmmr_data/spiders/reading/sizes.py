@@ -31,6 +31,7 @@ _SIZE_WORDS = {
 _SIZE = re.compile(
     r"(?<![a-z0-9])(?:(?P<across>\d{2,4})x\d{1,4}(?:x\d{1,3}|[a-z])?|(?:w[_-]?|s-l|width[_=-])"
     rf"(?P<width>\d{{2,4}})|(?P<word>{'|'.join(_SIZE_WORDS)})|h[_-]?\d{{2,4}}(?=[,/])|"
+    r"(?<=/)(?P<folder>\d{3,4})_\d{3,4}(?:_[a-z])?(?=/)|"
     r"[cfq]_[a-z0-9]+(?=[,/])|(?<=@)[23]x)(?![a-z0-9])"
 )
 _SIZE_PARAMETER = re.compile(
@@ -39,6 +40,7 @@ _SIZE_PARAMETER = re.compile(
 _STYLE_PARAMETER = re.compile(
     r"(?:max|im|img)?[_-]?(?:h|height)|q|quality|format|fm|auto|crop|mode|dpr|ssl|ver|impolicy|thumb"
 )
+_TELLING_DIGITS = 6
 _NUMBER = re.compile(r"\d{2,4}")
 _WORD = re.compile(r"[^\W_]+")
 _EXTENSIONS = {"jpg", "jpeg", "jfif", "png", "webp", "avif", "heic"}
@@ -82,14 +84,14 @@ def traits(address: str) -> Traits:
         elif not _STYLE_PARAMETER.fullmatch(name):
             query.append(f"{name}={value}")
     sizes = list(_SIZE.finditer(path.lower()))
-    numbers = [int(n) for size in sizes if (n := size["across"] or size["width"])]
+    numbers = [int(n) for size in sizes if (n := size["across"] or size["width"] or size["folder"])]
     words = [_SIZE_WORDS[size["word"]] for size in sizes if size["word"]]
     # Case tells files apart, so the sizes are cut out of the address as it was written.
     bare = path
     for size in reversed(sizes if len(path.lower()) == len(path) else []):
         bare = bare[: size.start()] + bare[size.end() :]
-    *folders, name = [_WORD.findall(segment) for segment in bare.split("/")]
-    tokens = [token for segment in (*folders, name) for token in segment]
+    *folders, file_name = [_WORD.findall(segment) for segment in bare.split("/")]
+    tokens = [token for segment in (*folders, file_name) for token in segment]
     if len(PHOTO_FILE.findall(path)) > 1 and tokens and tokens[-1].lower() in _EXTENSIONS:
         tokens.pop()  # as in car.jpg.webp, the second only names a format
     size_folders = [f[0] for f in folders if len(f) == 1 and _may_be_a_width(f[0])]
@@ -101,6 +103,9 @@ def traits(address: str) -> Traits:
         and not (len(token) == 1 and token in "bdlmnst")
     ]
     is_file = bool(PHOTO_FILE.search(path))
+    stem = [token for token in file_name if token.lower() not in _EXTENSIONS]
+    if is_file and sum(map(str.isdigit, "".join(stem))) >= _TELLING_DIGITS:
+        loose = stem  # no other photo has such a name, whatever folders its sizes lie in
     family = ["*" if _varies(folder) else "-".join(folder) for folder in folders if folder]
     return Traits(
         asked or next(iter(numbers[-1:] + words[-1:]), None),

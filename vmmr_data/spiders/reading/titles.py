@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from vmmr_data.core.names import Names, Vehicle
 from vmmr_data.spiders.reading.document import HEADINGS, Document, Node
-from vmmr_data.spiders.reading.places import identifiers, identity
+from vmmr_data.spiders.reading.places import identifiers, identity, slug
 from vmmr_data.spiders.reading.words import YEAR, topics
 
 _LONGEST_TITLE = 200
@@ -47,7 +47,7 @@ def vehicle_headings(document: Document, names: Names) -> list[tuple[Node, Vehic
 def find_subject(document: Document, names: Names) -> Node | None:
     """The heading of the vehicle that the whole page is about, where there is no doubt of it."""
     headings = vehicle_headings(document, names)
-    titled = read_vehicle(names, document.title)
+    titled = read_vehicle(names, document.title) or read_vehicle(names, slug(document.url))
     is_numbered = bool(identifiers(document.url))
     fitting = []
     for node, vehicle in headings:

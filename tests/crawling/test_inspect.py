@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from crawling.dealer_site import advert, stock_list
+from crawling.dealer_site import advert, photo, stock_list
 
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.spiders.inspection import inspect
@@ -51,6 +51,13 @@ def test_a_missing_file_is_not_taken_for_a_host(name, lookups):
     with pytest.raises(VmmrError, match="no such file"):
         inspect(name)
     assert lookups == []
+
+
+@pytest.mark.parametrize(("content", "words"), [(b"\n", "is empty"), (photo(1), "is a photo")])
+def test_a_file_that_is_no_page_is_named(tmp_path, content, words):
+    (file := tmp_path / "page.html").write_bytes(content)
+    with pytest.raises(VmmrError, match=words):
+        inspect(file)
 
 
 def test_a_missing_page_is_named(site):

@@ -45,17 +45,18 @@ def test_the_crawl_delay_of_robots_holds_even_without_throttling(site, crawl):
     assert mean_gap(site.asked) > 0.09
 
 
-def test_only_loopback_is_unthrottled_by_default():
+def test_only_loopback_has_no_delay_by_default():
     hosts = Hosts([], None)
     assert hosts["https://dealer.example/stock"].delay == 0.5
     assert hosts["http://localhost:8000/"].delay == hosts["http://[::1]/"].delay == 0
 
 
-def test_a_slow_server_is_asked_less_often(site, crawl):
+@pytest.mark.parametrize("delay", [None, 0.01])
+def test_a_slow_server_is_asked_less_often(site, crawl, delay):
     site.add_car(0, photos=6)
     for path, page in site.pages.items():
         site.pages[path] = lambda _, page=page: time.sleep(0.2) or page
-    crawl(f"{site.url}/car/0", delay=0.01)
+    crawl(f"{site.url}/car/0", delay=delay)
     assert mean_gap(site.asked[2:]) > 0.09
 
 

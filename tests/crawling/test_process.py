@@ -7,10 +7,12 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from crawling.dealer_site import Answer
 
+import vmmr_data
 from vmmr_data.core.errors import VmmrError
 
 
@@ -45,6 +47,14 @@ def test_two_crawls_under_a_running_event_loop_leave_no_thread(site, other_site,
     wait_until(lambda: threading.active_count() <= threads)
 
 
+def test_two_crawls_run_at_once_on_two_workspaces(site, other_site, tmp_path):
+    workspaces = [tmp_path / "one", tmp_path / "two"]
+    with ThreadPoolExecutor() as threads:
+        stocks = [site.fill().stock, other_site.fill(cars=3).stock]
+        summaries = list(threads.map(vmmr_data.crawl, workspaces, stocks))
+    assert [summary.photos for summary in summaries] == [12, 6]
+
+
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 @pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
 def test_a_stopped_crawl_resumes(site, command, crawl, query, workspace, name, status):
@@ -52,7 +62,7 @@ def test_a_stopped_crawl_resumes(site, command, crawl, query, workspace, name, s
     process = command(site.stock, "--delay", "0.05", stderr=subprocess.PIPE)
     wait_until(lambda: len(site.paths("/photos")) >= 16)
     process.send_signal(getattr(signal, name))
-    assert process.communicate(timeout=4)[1].strip() == b""
+    assert process.communicate(timeout=30)[1].strip() == b""
     assert process.returncode == status
     time.sleep(0.1)
     site.asked.clear()

@@ -30,16 +30,20 @@ def app(site):
     return site
 
 
-def test_rendered_and_plain_crawls_follow_each_other(app, other_site, workspace, query):
+def test_rendered_and_plain_crawls_follow_each_other_in_a_notebook(
+    app, other_site, workspace, query
+):
     program = f"""
-from vmmr_data.spiders.options import CrawlOptions
-from vmmr_data.spiders.stage import crawl
-for url, render in [({other_site.fill(cars=3).stock!r}, False), ({app.stock!r}, True),
-                    ({other_site.stock!r}, False)]:
+import asyncio
+from vmmr_data import CrawlOptions, crawl
+async def cell(url, render):
     print(crawl({str(workspace.root)!r}, url, CrawlOptions(render=render)).photos)
+plain = {other_site.fill(cars=3).stock!r}
+for url, render in [(plain, False), ({app.stock!r}, True), (plain, False), (plain, True)]:
+    asyncio.run(cell(url, render))
 """
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert (run.stdout.split(), run.stderr) == (["6", "6", "0"], "")
+    assert (run.stdout.split(), run.stderr) == (["6", "6", "0", "0"], "")
     assert query("SELECT DISTINCT model FROM photos ORDER BY 1") == ["Camry", "Golf", "Octavia"]
     assert len(app.paths()) == len(set(app.paths()))
     assert all(asked.headers["User-Agent"].startswith("vmmr-data") for asked in app.asked)

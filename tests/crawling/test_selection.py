@@ -77,6 +77,8 @@ def test_settings_apply_and_flags_override_them(site, cli, workspace, taken):
         {"year": "2018-2014"},
         {"year": "new"},
         {"by": "color"},
+        {"make": ("",)},
+        {"model": "Golf,,Polo"},
         {"contact": "a\r\nX-Header: 1"},
     ],
 )

@@ -18,8 +18,10 @@ from vmmr_data.spiders.reading import DetailPage, ListPage
 from vmmr_data.spiders.spider import DealerSpider
 
 class Odd(DealerSpider):
+    custom_settings = {"DEFAULT_REQUEST_HEADERS": {"Accept-Language": "cs"}}
+
     def page_request(self, url):
-        return super().page_request(url).replace(headers={"Accept-Language": "cs"})
+        return super().page_request(url).replace(headers={"Cookie": "region=1"})
 
     def read(self, response):
         found = [response.urljoin(url) for url in response.xpath("//@data-go|//@data-x").getall()]
@@ -55,9 +57,15 @@ def test_a_spider_subclass_reads_and_asks_in_its_own_way(odd, crawl, query, tmp_
     odd.pages["/x2"] = "<b>Fiat</b>"
     summary = crawl(odd.stock, spider=f"{file}:Odd")
     assert query("SELECT model FROM photos") == ["Ceed"]
-    assert odd.asked[1].headers["Accept-Language"] == "cs"
+    assert odd.asked[1].headers.items() >= {("Accept-Language", "cs"), ("Cookie", "region=1")}
     (reason,) = summary.failures
     assert reason.startswith("reading it failed (ValueError")
+
+
+def test_a_spider_that_fails_to_load_is_named_with_its_error(odd, crawl, tmp_path):
+    (file := tmp_path / "odd.py").write_text("class Odd(Misspelt): pass")
+    with pytest.raises(UsageError, match=r"cannot load the spider .*NameError.*Misspelt"):
+        crawl(odd.stock, spider=f"{file}:Odd")
 
 
 @pytest.mark.parametrize(

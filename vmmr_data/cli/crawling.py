@@ -5,75 +5,46 @@ from typing import Annotated
 
 import typer
 
-from vmmr_data.cli.common import DEFAULT_WORKSPACE, JsonFlag, WorkspaceFlag, show
+import vmmr_data
+from vmmr_data.cli.common import DEFAULT_WORKSPACE, JsonFlag, WorkspaceFlag, flag, show
 from vmmr_data.core.workspace import Workspace
-from vmmr_data.spiders.options import POLITE_DELAY, CrawlOptions
+from vmmr_data.spiders.options import POLITE_DELAY, CrawlOptions, QuotaKind
 
-ProfileFlag = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="A TOML file of selectors for a stubborn site.")
+_USUAL = CrawlOptions()
+
+DelayFlag = Annotated[
+    float | None,
+    flag(
+        "Least seconds between requests to a host; 0 turns throttling off.",
+        f"{POLITE_DELAY}, none on loopback",
+    ),
 ]
-SpiderFlag = Annotated[
-    str | None, typer.Option(metavar="FILE.py:CLASS", help="A subclass of DealerSpider to use.")
-]
-RenderFlag = Annotated[
-    bool | None, typer.Option("--render/--no-render", help="Run each page's scripts in Chromium.")
-]
-BrowserFlag = Annotated[
-    str | None, typer.Option(metavar="PATH", help="The Chromium to use.", show_default="on PATH")
-]
+MaxListingsFlag = Annotated[int | None, flag("Stop after this many, known ones included.")]
+ProfileFlag = Annotated[Path | None, flag("A TOML file of selectors for a stubborn site.")]
+SpiderFlag = Annotated[str | None, flag("A subclass of DealerSpider, as file.py:Class.")]
+RenderFlag = Annotated[bool | None, flag("Run each page's scripts in Chromium.")]
+BrowserFlag = Annotated[str | None, flag("The Chromium to use.", "the one on PATH")]
 
 
 def crawl(
     urls: Annotated[
         list[str], typer.Argument(metavar="URL...", help="A home page, list, advert or sitemap.")
     ],
-    delay: Annotated[
-        float | None,
-        typer.Option(
-            metavar="S",
-            help="Least seconds between requests to a host; 0 turns throttling off.",
-            show_default=f"{POLITE_DELAY}, or 0 on loopback",
-        ),
-    ] = None,
-    max_listings: Annotated[
-        int | None, typer.Option(metavar="N", help="Stop after N listings, known ones included.")
-    ] = None,
-    max_pages: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", help="List pages to read a URL.", show_default=str(CrawlOptions.max_pages)
-        ),
-    ] = None,
-    make: Annotated[list[str] | None, typer.Option(help="Only this make; repeatable.")] = None,
-    model: Annotated[list[str] | None, typer.Option(help="Only this model; repeatable.")] = None,
-    year: Annotated[
-        str | None, typer.Option(help="Only these years: 2016, 2014-2018, 2014- or -2018.")
-    ] = None,
-    per_class: Annotated[
-        int | None, typer.Option(metavar="N", help="Fill each class up to N listings.")
-    ] = None,
-    by: Annotated[
-        str | None,
-        typer.Option(
-            metavar="make|model|year", help="The classes of --per-class.", show_default="model"
-        ),
-    ] = None,
-    sitemap: Annotated[
-        bool | None,
-        typer.Option(
-            "--sitemap/--no-sitemap", help="Read the sitemaps too.", show_default="where needed"
-        ),
-    ] = None,
-    refresh: Annotated[
-        bool | None, typer.Option("--refresh", help="Read known adverts again, for new photos.")
-    ] = None,
+    delay: DelayFlag = None,
+    max_listings: MaxListingsFlag = None,
+    max_pages: Annotated[int | None, flag("List pages to read a URL.", _USUAL.max_pages)] = None,
+    make: Annotated[list[str] | None, flag("Only this make; repeatable.")] = None,
+    model: Annotated[list[str] | None, flag("Only this model; repeatable.")] = None,
+    year: Annotated[str | None, flag("Only these years: 2016, 2014-2018, 2014- or -2018.")] = None,
+    per_class: Annotated[int | None, flag("Fill each class up to this many listings.")] = None,
+    by: Annotated[QuotaKind | None, flag("The classes of --per-class.", _USUAL.by)] = None,
+    sitemap: Annotated[bool | None, flag("Read the sitemaps too.", "where needed")] = None,
+    refresh: Annotated[bool | None, flag("Read known adverts again, for new photos.")] = None,
     profile: ProfileFlag = None,
     spider: SpiderFlag = None,
     render: RenderFlag = None,
     browser: BrowserFlag = None,
-    contact: Annotated[
-        str | None, typer.Option(help="Your e-mail or web address, sent in the user agent.")
-    ] = None,
+    contact: Annotated[str | None, flag("Your e-mail or web address, for the user agent.")] = None,
     workspace: WorkspaceFlag = DEFAULT_WORKSPACE,
     as_json: JsonFlag = False,
 ) -> None:
@@ -96,16 +67,12 @@ def crawl(
         browser=browser,
         contact=contact,
     )
-    from vmmr_data.spiders import stage
-
-    show(stage.crawl(workspace, urls, options), as_json)
+    show(vmmr_data.crawl(workspace, urls, options), as_json)
 
 
 def inspect(
     page: Annotated[str, typer.Argument(metavar="URL_OR_FILE", help="A live or a saved page.")],
-    url: Annotated[
-        str | None, typer.Option(metavar="BASE", help="The address that a saved page came from.")
-    ] = None,
+    url: Annotated[str | None, flag("The address that a saved page came from.")] = None,
     profile: ProfileFlag = None,
     spider: SpiderFlag = None,
     render: RenderFlag = None,
@@ -114,9 +81,7 @@ def inspect(
     as_json: JsonFlag = False,
 ) -> None:
     """Show what the crawler reads on one page, and where each fact came from."""
-    from vmmr_data.spiders import inspection
-
     options = Workspace(workspace).options(
         CrawlOptions, profile=profile, spider=spider, render=render, browser=browser
     )
-    show(inspection.inspect(page, url, options, workspace), as_json)
+    show(vmmr_data.inspect(page, url, options, workspace), as_json)

@@ -12,8 +12,8 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 from yarl import URL
 
-from vmmr_data.spiders.addresses import is_loopback, is_web_address
-from vmmr_data.spiders.failures import FetchError, Gone, Refused, Transient
+from vmmr_data.spiders.addresses import is_loopback
+from vmmr_data.spiders.failures import FetchError, Gone, Transient
 from vmmr_data.spiders.guard import Guard, is_numeric
 from vmmr_data.spiders.hosts import hosts_of
 
@@ -47,8 +47,6 @@ class GuardedHandler(BaseDownloadHandler):
         )
 
     async def download_request(self, request: Request) -> Response:
-        if not is_web_address(request.url):
-            raise Refused("not a plain http or https address")
         url = URL(request.url, encoded=True)  # signed addresses break if they are spelt anew
         try:
             return await self._download(request, url, await self._route(url))

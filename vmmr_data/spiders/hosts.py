@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from vmmr_data.spiders.spider import DealerSpider
 
 _IN_FLIGHT = 2  # requests on average, as Scrapy's AutoThrottle aims for
+_PROMPT_ANSWER = 0.1  # seconds; below this the time is as much ours as the server's
 _LONGEST_GAP = 60.0
 _FAILURES_IN_A_ROW = 8
 
@@ -25,8 +26,9 @@ Kind = Literal["page", "photo"]
 class Host:
     """Scrapy's AutoThrottle has one floor for all hosts and cannot pause one, so this paces."""
 
-    def __init__(self, delay: float) -> None:
+    def __init__(self, delay: float, follows_latency: bool) -> None:
         self.delay = delay
+        self._follows_latency = follows_latency
         self.has_answered = False
         self.closed_by: str | None = None
         self._latency = self._restraint = 0.0
@@ -43,14 +45,15 @@ class Host:
             request.meta["sent_at"] = self._last_start = monotonic()
 
     def _next_start(self) -> float:
-        gap = max(self.delay, min(max(self._latency / _IN_FLIGHT, self._restraint), _LONGEST_GAP))
+        throttle = self._latency / _IN_FLIGHT if self._latency > _PROMPT_ANSWER else 0
+        gap = max(self.delay, min(max(throttle, self._restraint), _LONGEST_GAP))
         return max(self._last_start + gap, self._paused_until)
 
     def heard_from(self, request: Request) -> None:
         """Slow down at once when answers do, and speed up again by degrees."""
         self.has_answered = True
         self._restraint *= 0.97
-        if self.delay:
+        if self._follows_latency:
             self._latency = max(monotonic() - request.meta["sent_at"], 0.8 * self._latency)
 
     def pause(self, seconds: float) -> None:
@@ -82,7 +85,8 @@ class Hosts(dict[str, Host]):
 
     def __missing__(self, site: str) -> Host:
         default = 0 if is_loopback(host_of(site)) else POLITE_DELAY
-        return self.setdefault(site, Host(default if self._delay is None else self._delay))
+        delay = default if self._delay is None else self._delay
+        return self.setdefault(site, Host(delay, follows_latency=self._delay != 0))
 
 
 def hosts_of(crawler: Crawler) -> Hosts:

@@ -8,6 +8,7 @@ from pathlib import Path
 from scrapy.http import HtmlResponse, Response
 
 from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.images import file_suffix
 from vmmr_data.core.names import Names
 from vmmr_data.core.progress import counted
 from vmmr_data.core.workspace import PathLike, Workspace
@@ -81,9 +82,11 @@ def inspect(
 
     `workspace` only lends its aliases and settings.
     """
-    names = Workspace(workspace).names if workspace else Names()
-    options = options or (Workspace(workspace).options(CrawlOptions) if workspace else None)
-    options = options or CrawlOptions()
+    if workspace:
+        workspace = Workspace(workspace)
+        names, options = workspace.names, options or workspace.options(CrawlOptions)
+    else:
+        names, options = Names(), options or CrawlOptions()
     typed = str(url_or_file)
     try:
         if _names_a_file(typed):
@@ -112,7 +115,11 @@ def _saved_page(path: Path, url: str | None) -> Response:
         raise VmmrError(f"no such file: {path}")
     if path.stat().st_size > LARGEST_FILE:
         raise VmmrError(f"{path} is larger than {LARGEST_FILE // 2**20} MB")
-    page = HtmlResponse(start_address(url) if url else _UNKNOWN_ADDRESS, body=path.read_bytes())
+    if not (body := path.read_bytes()).strip():
+        raise VmmrError(f"{path} is empty")
+    if file_suffix(body) != ".bin":
+        raise VmmrError(f"{path} is a photo, not a web page")
+    page = HtmlResponse(start_address(url) if url else _UNKNOWN_ADDRESS, body=body)
     if url:
         return page
     own = page.css("link[rel=canonical]::attr(href), meta[property='og:url']::attr(content)")

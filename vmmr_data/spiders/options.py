@@ -4,9 +4,11 @@ import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from vmmr_data.core.settings import require
+
+QuotaKind = Literal["make", "model", "year"]
 
 POLITE_DELAY = 0.5
 CLASS_FIELDS = {"make": 1, "model": 2, "year": 3}  # how many of make, model and year name a class
@@ -19,7 +21,10 @@ class CrawlOptions:
     section: ClassVar[str] = "crawl"
 
     delay: float | None = None
-    """Least seconds between requests to one host. None: POLITE_DELAY, or 0 on loopback."""
+    """Least seconds between requests to one host. None: POLITE_DELAY, but none on loopback.
+
+    0 also turns off the slowing down for slow answers.
+    """
     max_listings: int | None = None
     """Stop after this many listings, counting those that earlier runs collected."""
     max_pages: int = 5000
@@ -30,7 +35,7 @@ class CrawlOptions:
     """`2016`, `2014-2018`, `2014-` or `-2018`."""
     per_class: int | None = None
     """Leave out a listing whose class already has this many in the workspace."""
-    by: str = "model"
+    by: QuotaKind = "model"
     sitemap: bool | None = None
     """Whether to read sitemaps. None: where list pages do not lead to the stock."""
     refresh: bool = False
@@ -49,6 +54,8 @@ class CrawlOptions:
         for name in ("max_listings", "max_pages", "per_class"):
             value = getattr(self, name)
             require(value is None or value >= 1, f"--{name.replace('_', '-')} must be 1 or more")
+        for name in ("make", "model"):  # as from an unset shell variable, which must not mean all
+            require(all(self.named(name)), f"--{name} holds an empty name")
         require(self.by in CLASS_FIELDS, f"--by must be make, model or year, not '{self.by}'")
         require(
             self.year is None or self.years,
@@ -58,6 +65,12 @@ class CrawlOptions:
             self.contact is None or (self.contact.isascii() and self.contact.isprintable()),
             "--contact must be one line of ASCII, such as an e-mail address",
         )
+
+    def named(self, option: str) -> list[str]:
+        """The makes or models in a repeated flag, a list, or a text with commas."""
+        typed: str | tuple[str, ...] = getattr(self, option)
+        texts = [typed] if isinstance(typed, str) else typed
+        return [name.strip() for text in texts for name in text.split(",")]
 
     @property
     def years(self) -> range:

@@ -13,13 +13,7 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 from vmmr_data.core.errors import UsageError
 from vmmr_data.core.names import Names
 from vmmr_data.spiders.addresses import is_web_address
-from vmmr_data.spiders.failures import (
-    FetchError,
-    Gone,
-    Refused,
-    barrier,
-    status_error,
-)
+from vmmr_data.spiders.failures import FetchError, Gone, Refused, barrier, status_error
 from vmmr_data.spiders.hosts import Hosts
 from vmmr_data.spiders.options import CrawlOptions
 from vmmr_data.spiders.reading import DetailPage, ListPage, load_profile, read_page
@@ -114,8 +108,9 @@ def load_spider(name: str | None) -> type[DealerSpider]:
     try:
         is_file = place.endswith(".py")
         members = runpy.run_path(place) if is_file else vars(importlib.import_module(place))
-    except (OSError, ImportError, SyntaxError) as error:
-        raise UsageError(f"cannot load the spider {place}: {error}") from error
+    except Exception as error:  # the user's own code may raise anything
+        cause = f"{type(error).__name__}: {error}"
+        raise UsageError(f"cannot load the spider {place} ({cause})") from error
     found = members.get(class_name)
     if not (isinstance(found, type) and issubclass(found, DealerSpider)):
         raise UsageError(f"{place} has no subclass of DealerSpider named '{class_name}'")

@@ -1,7 +1,6 @@
 """Which listings a crawl takes: the filters, and the quota that fills thin classes."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.files import slug
@@ -27,8 +26,8 @@ class Wanted:
     def __init__(self, options: CrawlOptions, names: Names, catalog: Catalog) -> None:
         self._options = options
         self._names = names
-        self._makes = {slug(names.resolve(make=make).make) for make in _each(options.make)}
-        self._models = _each(options.model)
+        self._makes = {slug(names.resolve(make=make).make) for make in options.named("make")}
+        self._models = options.named("model")
         self._sizes: Counter[tuple[str, ...]] = Counter()
         if options.per_class:
             for make, model, year, size in catalog.execute(_CLASS_SIZES):
@@ -71,9 +70,3 @@ class Wanted:
     def _class(self, vehicle: Vehicle) -> tuple[str, ...]:
         parts = (slug(vehicle.make), slug(vehicle.model), str(vehicle.year or "unknown"))
         return parts[: CLASS_FIELDS[self._options.by]]
-
-
-def _each(typed: str | Sequence[str]) -> list[str]:
-    """The names in a repeated flag, a list, or a text with commas."""
-    text = typed if isinstance(typed, str) else ",".join(typed)
-    return [name.strip() for name in text.split(",") if name.strip()]

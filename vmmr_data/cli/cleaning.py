@@ -31,6 +31,9 @@ def clean(
     max_shadow: Annotated[
         float | None, flag("The darkest parts must stay under this, of 255.", _USUAL.max_shadow)
     ] = None,
+    max_glare: Annotated[
+        float | None, flag("Greatest share of pure white.", _USUAL.max_glare)
+    ] = None,
     min_sharpness: Annotated[
         float | None, flag("Below this a picture is blurred.", _USUAL.min_sharpness)
     ] = None,
@@ -51,6 +54,7 @@ def clean(
         min_contrast=min_contrast,
         min_highlight=min_highlight,
         max_shadow=max_shadow,
+        max_glare=max_glare,
         min_sharpness=min_sharpness,
         min_match=min_match,
         backbone=backbone,

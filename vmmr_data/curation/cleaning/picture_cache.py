@@ -1,6 +1,6 @@
 """What `clean` has computed, keyed by a file's SHA-256, so that no verdict needs a decode twice."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
 import numpy as np
@@ -11,6 +11,7 @@ from vmmr_data.core.database import AMONG, Database, among
 from vmmr_data.core.images import UnreadableImage
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.cleaning.backbones import GLANCE
+from vmmr_data.curation.cleaning.duplicates.matching import Match
 from vmmr_data.curation.cleaning.measuring import Picture
 from vmmr_data.curation.cleaning.quality import Measures
 
@@ -23,13 +24,16 @@ PRAGMA page_size = 16384;
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS pictures (
     sha256 TEXT PRIMARY KEY, fault TEXT, searched INTEGER NOT NULL, fingerprint BLOB, overlay REAL,
-    width INTEGER, height INTEGER, contrast REAL, highlight REAL, shadow REAL, sharpness REAL
+    width INTEGER, height INTEGER, contrast REAL, highlight REAL, shadow REAL, glare REAL,
+    sharpness REAL
 );
 CREATE TABLE IF NOT EXISTS thumbnails (sha256 TEXT PRIMARY KEY, jpeg BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS features (
     sha256 TEXT, look TEXT, vector BLOB NOT NULL, PRIMARY KEY (sha256, look)
 );
-CREATE TABLE IF NOT EXISTS pairs (a TEXT, b TEXT, score REAL, PRIMARY KEY (a, b)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS pairs (
+    a TEXT, b TEXT, score REAL, zoom REAL, PRIMARY KEY (a, b)
+) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS pairs_by_score ON pairs (score) WHERE score >= 0.5;
 """
 
@@ -51,7 +55,7 @@ class PictureCache(Database):
             )
             return
         self.execute(
-            "INSERT INTO pictures VALUES (?, NULL, 0, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO pictures VALUES (?, NULL, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (sha256, picture.fingerprint.tobytes(), picture.overlay, *picture.measures),
         )
         self.execute("INSERT INTO thumbnails VALUES (?, ?)", (sha256, picture.thumbnail))
@@ -84,17 +88,16 @@ class PictureCache(Database):
         jpeg: bytes = self.value("SELECT jpeg FROM thumbnails WHERE sha256 = ?", sha256)
         return jpeg
 
-    def score(self, pair: Pair) -> float | None:
-        score: float | None = self.value("SELECT score FROM pairs WHERE a = ? AND b = ?", *pair)
-        return score
+    def match(self, pair: Pair) -> Match | None:
+        row = self.execute("SELECT score, zoom FROM pairs WHERE a = ? AND b = ?", pair).fetchone()
+        return Match(*row) if row else None
 
-    def add_scores(self, scores: Mapping[Pair, float]) -> None:
+    def add_matches(self, matches: Iterable[tuple[Pair, Match]]) -> None:
         with self.transaction():
-            self.executemany(
-                "INSERT INTO pairs VALUES (?, ?, ?)", ((*pair, s) for pair, s in scores.items())
-            )
+            rows = ((*pair, *match) for pair, match in matches)
+            self.executemany("INSERT INTO pairs VALUES (?, ?, ?, ?)", rows)
 
-    def matches(self, min_match: float) -> list[Pair]:
+    def matching_pairs(self, min_match: float) -> list[Pair]:
         query = "SELECT a, b FROM pairs WHERE score >= 0.5 AND score >= ?"
         return [(a, b) for a, b in self.execute(query, [min_match])]
 

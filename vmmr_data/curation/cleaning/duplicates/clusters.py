@@ -1,14 +1,14 @@
 """Gathers copies round the best one, and tells stock photos from reposts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.decisions import GOOD_QUALITY, Decision, decide
 from vmmr_data.core.executor import batched
 from vmmr_data.core.groups import connected_groups
+from vmmr_data.curation.cleaning.duplicates.best_copy import Copy, best_copy
 from vmmr_data.curation.cleaning.duplicates.comparing import Comparer, ordered
 from vmmr_data.curation.cleaning.options import CleanOptions
 from vmmr_data.curation.cleaning.quality import Measures, judge_quality
@@ -18,33 +18,7 @@ _STOCK_VEHICLES = 3
 _STOCK_LISTINGS = 5
 
 
-class Copy(NamedTuple):
-    id: str
-    sha256: str
-    source: str
-    size: int
-    listing: str
-    make: str | None
-    model: str | None
-    as_is: bool
-    rejected_by: str | None
-    good: bool
-    pixels: int
-    overlay: float
-
-
 Cluster = list[tuple[Copy, float]]  # with each copy's match score; the best copy comes first
-
-# In turn, each measure drops the copies that trail the leader by more than the allowance.
-_PREFERENCES: tuple[tuple[Callable[[Copy], float], float], ...] = (
-    (lambda copy: copy.as_is, 0),  # it stays in any case, so its copies must go
-    (lambda copy: copy.good, 0),
-    (lambda copy: -copy.overlay, 0.35),
-    (lambda copy: copy.pixels, 0),
-    (lambda copy: -copy.overlay, 0.12),
-    (lambda copy: copy.size, 0),
-    (lambda copy: bool(copy.make) + bool(copy.model), 0),
-)
 
 
 def record_duplicates(catalog: Catalog, comparer: Comparer, options: CleanOptions) -> None:
@@ -69,7 +43,10 @@ def record_duplicates(catalog: Catalog, comparer: Comparer, options: CleanOption
 def _families(catalog: Catalog, comparer: Comparer, options: CleanOptions) -> list[list[Copy]]:
     """Photos that are connected by equal bytes or by matches, however long the chain."""
     repeated = catalog.column("SELECT sha256 FROM photos GROUP BY 1 HAVING COUNT(*) > 1")
-    links = [*comparer.cache.matches(options.min_match), *zip(repeated, repeated, strict=True)]
+    links = [
+        *comparer.cache.matching_pairs(options.min_match),
+        *zip(repeated, repeated, strict=True),
+    ]
     family_of = connected_groups(links)
     measures, overlays = comparer.cache.measures(family_of), comparer.cache.overlays(family_of)
     families = defaultdict(list)
@@ -93,24 +70,12 @@ def _families(catalog: Catalog, comparer: Comparer, options: CleanOptions) -> li
 def _split(family: list[Copy], comparer: Comparer, min_match: float) -> Iterator[Cluster]:
     """Every member of a cluster matches its best copy itself, so clusters cannot chain."""
     while family:
-        best = _best(family)
+        best = best_copy(family, comparer)
         pairs = {copy: ordered(copy.sha256, best.sha256) for copy in family if copy != best}
-        scores = comparer.scores(pair for pair in pairs.values() if pair[0] != pair[1])
-        scored = [(copy, scores.get(pair, 1.0)) for copy, pair in pairs.items()]
+        matches = comparer.matches(pairs.values())
+        scored = [(copy, matches[pair].score) for copy, pair in pairs.items()]
         yield [(best, 1.0), *((copy, score) for copy, score in scored if score >= min_match)]
         family = [copy for copy, score in scored if score < min_match]
-
-
-def _best(copies: list[Copy]) -> Copy:
-    # A person who rejects a picture means its copies in that listing too, but not in others.
-    refused = [copy for copy in copies if copy.rejected_by == "person"]
-    refusing = {copy.listing for copy in refused}
-    welcome = [copy for copy in copies if not copy.rejected_by and copy.listing not in refusing]
-    copies = welcome or refused or copies
-    for measure, allowance in _PREFERENCES:
-        lead = max(map(measure, copies))
-        copies = [copy for copy in copies if measure(copy) >= lead - allowance]
-    return copies[0]
 
 
 def _listings(cluster: Cluster) -> set[str]:

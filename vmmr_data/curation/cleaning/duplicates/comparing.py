@@ -7,7 +7,7 @@ import numpy as np
 
 from vmmr_data.core.executor import batched, map_photos
 from vmmr_data.curation.cleaning.duplicates.fingerprints import nearest
-from vmmr_data.curation.cleaning.duplicates.matching import Thumbnail, match_score
+from vmmr_data.curation.cleaning.duplicates.matching import Match, Thumbnail, match
 from vmmr_data.curation.cleaning.picture_cache import Pair, PictureCache
 
 # The cosine that the first, second and third neighbour need to earn a look. Each copy that is
@@ -54,25 +54,25 @@ class Comparer:
                         break
                     due.append((row, ordered(hashes[row], hashes[other])))
                     looked[row] += 1
-            scores = self.scores(pair for _, pair in due)
-            lucky = [row for row, pair in due if scores[pair] >= _PROMISING]
+            matches = self.matches(pair for _, pair in due)
+            lucky = [row for row, pair in due if matches[pair].score >= _PROMISING]
             for row in lucky:
                 copies[row] += 1
             queues = {row: queues[row] for row in lucky}
         # All at once, so that the rerun of a killed search asks the same questions.
         self.cache.execute("UPDATE pictures SET searched = 1 WHERE NOT searched")
 
-    def scores(self, pairs: Iterable[Pair]) -> dict[Pair, float]:
-        stored = {pair: self.cache.score(pair) for pair in pairs}
-        scores = {pair: score for pair, score in stored.items() if score is not None}
-        unknown = sorted(stored.keys() - scores.keys())
+    def matches(self, pairs: Iterable[Pair]) -> dict[Pair, Match]:
+        stored = {p: Match(1.0) if p[0] == p[1] else self.cache.match(p) for p in pairs}
+        matches = {pair: found for pair, found in stored.items() if found is not None}
+        unknown = sorted(stored.keys() - matches.keys())
         jobs = ((pair, [*map(self.cache.thumbnail, pair)]) for pair in unknown)
-        results = map_photos(self._score, jobs, "Comparing", len(unknown), self.workers, "pairs")
+        results = map_photos(self._match, jobs, "Comparing", len(unknown), self.workers, "pairs")
         for batch in batched(results, 512):
-            self.cache.add_scores(dict(batch))
-            scores.update(batch)
-        return scores
+            self.cache.add_matches(batch)
+            matches.update(batch)
+        return matches
 
-    def _score(self, job: tuple[Pair, list[bytes]]) -> tuple[Pair, float]:
+    def _match(self, job: tuple[Pair, list[bytes]]) -> tuple[Pair, Match]:
         pair, jpegs = job
-        return pair, match_score(*map(self._thumbnail, jpegs))
+        return pair, match(*map(self._thumbnail, jpegs))

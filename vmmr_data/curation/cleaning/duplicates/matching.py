@@ -4,7 +4,9 @@ Dealers shoot every car on one spot, so looking alike proves nothing. A copy, ho
 exactly on its original, while two shots differ in perspective even when the cars are twins.
 """
 
+import math
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -22,6 +24,11 @@ _FARTHEST_MOVE = 60
 _FEWEST_AGREEING = 14
 _TILES = (12, 10)
 _CENTRE = np.s_[2:8, 2:10]
+
+
+class Match(NamedTuple):
+    score: float  # near 1 for copies of one photo; 0 where the two cannot be aligned at all
+    zoom: float = 0.0  # the log of how much more of the scene one shows than the other
 
 
 class Thumbnail:
@@ -47,15 +54,19 @@ class Thumbnail:
         return np.asarray(cv2.KeyPoint.convert(points)), np.asarray(descriptors)
 
 
-def match_score(a: Thumbnail, b: Thumbnail) -> float:
-    """Near 1 for copies of one photo; 0 where the two cannot be aligned at all."""
-    straight = _score(a, b)
-    return straight if straight > 0.97 else max(straight, _score(a, b.mirrored))
+def match(a: Thumbnail, b: Thumbnail) -> Match:
+    straight = _match(a, b)
+    return straight if straight.score > 0.97 else max(straight, _match(a, b.mirrored))
 
 
-def _score(a: Thumbnail, b: Thumbnail) -> float:
+def _match(a: Thumbnail, b: Thumbnail) -> Match:
     affine = _align(a, b)
-    return 0.0 if affine is None else round(max(_score_aligned(a.grey, b.grey, affine), 0), 4)
+    if affine is None or (growth := np.linalg.det(affine[:, :2])) <= 0:
+        return Match(0.0)
+    if growth > 1:  # judge within the narrower view, all of which the other covers
+        a, b, affine = b, a, np.asarray(cv2.invertAffineTransform(affine))
+    score = max(_score_aligned(a.grey, b.grey, affine), 0)
+    return Match(round(score, 4), round(abs(math.log(growth)), 3))
 
 
 def _align(a: Thumbnail, b: Thumbnail) -> Affine | None:

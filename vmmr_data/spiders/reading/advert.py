@@ -11,12 +11,18 @@ from vmmr_data.spiders.reading.facts import choose_facts
 from vmmr_data.spiders.reading.gallery import choose_photos
 from vmmr_data.spiders.reading.pages import DetailPage
 from vmmr_data.spiders.reading.pairs import labelled_claims, marked_claims
-from vmmr_data.spiders.reading.places import identifiers, identity
+from vmmr_data.spiders.reading.places import identifiers, identity, slug
 from vmmr_data.spiders.reading.records import State
 from vmmr_data.spiders.reading.schema import Schema
 from vmmr_data.spiders.reading.shown import shown_album
-from vmmr_data.spiders.reading.titles import read_vehicle
-from vmmr_data.spiders.reading.words import PRICE_OR_MILEAGE, YEAR, label
+from vmmr_data.spiders.reading.titles import is_known, read_vehicle
+from vmmr_data.spiders.reading.unlabelled import (
+    bold_titles,
+    split_title,
+    summary_claims,
+    text_title,
+)
+from vmmr_data.spiders.reading.words import PRICE_OR_MILEAGE, YEAR, label, topics
 
 _DATES = {"year", "production", "registration"}
 
@@ -41,6 +47,9 @@ def read_advert(sources: Sources, given: list[Claim]) -> tuple[DetailPage, int]:
     """The page as an advert, and how many signs say that it is one. `given` outranks the page."""
     document, schema, state, names = sources.document, sources.schema, sources.state, sources.names
     headings = [Claim("title", document.text(node), node.tag) for node in sources.headings[:1]]
+    if not any(names.read_title(claim.value).make for claim in headings):
+        headings = [*split_title(document, names), *headings]
+    is_numbered = bool(identifiers(document.url))
     metadata = list(_metadata(document))
     titles = (claim.value for claim in [*headings, *metadata] if claim.field == "title")
     titled = next(filter(None, (read_vehicle(names, title) for title in titles)), None)
@@ -49,7 +58,7 @@ def read_advert(sources: Sources, given: list[Claim]) -> tuple[DetailPage, int]:
     described = [claim for item in items for claim in schema.claims(item)]
     labelled = list(labelled_claims(document))
     hinted = [*metadata, *marked_claims(document)]
-    if titled and titled.make and titled.model and names.known_model(titled.make, titled.model):
+    if is_known(names, titled):
         hinted = [claim for claim in hinted if claim.field not in ("make", "model")]
     claims = [
         *(headings if sources.subject else []),
@@ -58,7 +67,9 @@ def read_advert(sources: Sources, given: list[Claim]) -> tuple[DetailPage, int]:
         *(claim for record in records for claim in state.claims(record)),
         *headings,
         *hinted,
-        *_plain_titles(document),
+        *summary_claims(document, names),
+        *bold_titles(document),
+        *(text_title(document, names) if labelled or is_numbered else []),
         *(Claim("seller", name, "") for name in (*schema.sellers, *state.sellers())),
     ]
     settled = {claim.field for claim in given} - {"title"}
@@ -72,7 +83,8 @@ def read_advert(sources: Sources, given: list[Claim]) -> tuple[DetailPage, int]:
         for item in items
     ]
     embedded, loose = state.albums(records)
-    shared = read_album(document, document.meta("og:image"), "image", "og:image")
+    posted = [a for a in document.meta("og:image") if "generic" not in topics(a.rpartition("/")[2])]
+    shared = read_album(document, posted, "image", "og:image")
     covers = [photo for album in (*stated, *embedded, shared) for photo in album.photos]
     shown = shown_album(document, covers, page.model, next(iter(sources.headings), None))
     photos, origin = choose_photos(shown, stated + embedded, shared, loose)
@@ -83,7 +95,14 @@ def read_advert(sources: Sources, given: list[Claim]) -> tuple[DetailPage, int]:
     is_described = any(claim.field not in ("title", "make", "model") for claim in described) or any(
         item.data.get("image") or item.data.get("offers") for item in items
     )
-    if not (page.model or (page.make and page.year) or specifications > 1 or is_described):
+    # "Ford servicing" reads as a make and an unknown model too.
+    is_named = is_known(names, names.resolve(make=page.make, model=page.model)) or (
+        (page.year and (page.make or page.model))
+        or (
+            page.model and (is_numbered or specifications or "advert" in topics(slug(document.url)))
+        )
+    )
+    if not (is_named or specifications > 1 or is_described):
         return page, 0
     return page, (
         3 * is_described
@@ -95,7 +114,7 @@ def read_advert(sources: Sources, given: list[Claim]) -> tuple[DetailPage, int]:
         + bool(page.vin)
         + (bool(photos) and origin != shared.origin)
         + (len(photos) > 2)
-        + bool(identifiers(document.url))
+        + is_numbered
         + _states_price(document)
     )
 
@@ -121,17 +140,6 @@ def _metadata(document: Document) -> Iterator[Claim]:
         if field and prefix in ("og", "product", "vehicle", "car", "auto", "twitter"):
             yield Claim(field, " ".join(node.attrs.get("content", "")[:300].split()), name)
     yield Claim("title", document.title, "title")
-
-
-def _plain_titles(document: Document) -> Iterator[Claim]:
-    """Hand-written pages may head an advert with any large or bold text."""
-    for tag in ("h1", "h2", "caption", "big", "font", "b", "strong"):
-        nodes = [
-            node for node in document.by_tag[tag][:20] if document.is_main(node) and not node.link
-        ]
-        for node in nodes[:3]:
-            if len(text := document.text(node)) < 100:
-                yield Claim("title", text, tag)
 
 
 def _states_price(document: Document) -> bool:

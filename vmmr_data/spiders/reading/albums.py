@@ -1,16 +1,19 @@
 """Reads lists of photos out of JSON, however each photo's sizes are nested."""
 
+import re
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from vmmr_data.spiders.reading.document import Document
 from vmmr_data.spiders.reading.pictures import may_be_photo
-from vmmr_data.spiders.reading.sizes import ORIGINAL, PHOTO_FILE, Variant, traits, variant
+from vmmr_data.spiders.reading.sizes import ORIGINAL, PHOTO_FILE, Variant, largest, traits, variant
 from vmmr_data.spiders.reading.words import split_words, topics
 
 Photo = list[Variant]
 
 _ADDRESS_WORDS = {"url", "uri", "src", "href", "path", "source", "location"}
+_BLANK = re.compile(r"\{\w{1,12}\}(?:x\{\w{1,12}\})?")
 _WITHOUT_SIZE = 700
 """A service that takes its size from the address may serve anything when asked for none."""
 _MOST_VALUES = 80
@@ -28,8 +31,29 @@ def read_album(document: Document, value: Any, key: str, origin: str) -> Album:
     """`key` names `value`. Under one such as "images", an address needs no extension."""
     is_named = "photo" in topics(key)
     members = value if isinstance(value, list) else [value]
+    members = _with_sizes_filled(document, members)
     photos = (_photo(document, member, key, is_named) for member in members)
     return Album([photo for photo in photos if photo], origin, is_named)
+
+
+def _with_sizes_filled(document: Document, members: list[Any]) -> list[Any]:
+    """Completes addresses such as /{size}/1.jpg in the way that the page shows the first."""
+    first = _template(members[0]) if members else None
+    if not first or not (blank := _BLANK.search(first)):
+        return members
+    before, after = first[: blank.start()], first[blank.end() :]
+    shown = [node.attrs.get("src", "") for node in document.by_tag["img"][:_MOST_VALUES]]
+    fitting = [variant(a) for a in map(document.address, shown) if a and before in a]
+    fitting = [size for size in fitting if size.address.endswith(after)]
+    if not (before and fitting):
+        return members
+    filling = largest(fitting).address.partition(before)[2].removesuffix(after)
+    return [(_template(member) or "").replace(blank[0], filling) for member in members]
+
+
+def _template(member: Any) -> str | None:
+    values = islice(member.values(), _MOST_VALUES) if isinstance(member, dict) else [member]
+    return next((v for v in values if isinstance(v, str) and "/" in v and _BLANK.search(v)), None)
 
 
 def _photo(document: Document, member: Any, key: str, is_named: bool) -> Photo:

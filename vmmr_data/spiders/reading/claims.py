@@ -17,7 +17,7 @@ _VALUE_KEYS = (
 
 class Claim(NamedTuple):
     field: str
-    """One of the labels of words.toml."""
+    """One of the labels of words.toml, or "bare_year" for a date that has none."""
     value: str
     origin: str
 

@@ -1,10 +1,12 @@
 """A page flattened into arrays, so that no question about a node needs a walk of its subtree."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
+from urllib.parse import urlencode
 
 from lxml import etree
 
@@ -18,7 +20,11 @@ CONTROL = "\ufffc"
 _SILENT = frozenset(("script", "style", "svg", "select", "textarea", "datalist", "title", "iframe"))
 _NAMING = ("class", "id", "data-testid", "data-test", "data-qa", "data-cy")
 _LINKING = ("data-href", "data-url", "data-link")
+_OPENED = re.compile(
+    r"""location[^"']*["']([^"']+)|\(\s*["']([^"'\s]+\.(?:html?|php|aspx?)\b[^"'\s]*)["']"""
+)
 _MOST_PIECES = 80
+_LARGEST_BUTTON = 8
 
 
 class Region(IntEnum):
@@ -76,6 +82,7 @@ class Document:
         # What follows a stray </html> is parsed as a sibling of the root.
         for root in (self.root, *self.root.itersiblings("*")):
             self._flatten(root)
+        self._link_forms()
         self.regions = bytearray(len(self.nodes))
         self.title = next((" ".join(n.source[:600].split()) for n in self.by_tag["title"]), "")
         headings = [self.text(node)[:200] for tag in HEADINGS[:2] for node in self.by_tag[tag][:1]]
@@ -91,7 +98,14 @@ class Document:
 
     def target(self, link: Node) -> str | None:
         """Where a click on `link` leads."""
-        return self.address(_written_target(link.tag, link.attrs))
+        written = _written_target(link.tag, link.attrs)
+        if link.tag == "form":
+            inside = self.nodes[link.index : link.end]
+            fields = {
+                n.attrs["name"]: n.attrs.get("value", "") for n in inside if "name" in n.attrs
+            }
+            written = f"{link.attrs['action'].partition('?')[0]}?{urlencode(fields)}"
+        return self.address(written)
 
     def text(self, node: Node) -> str:
         """The start of a node's text."""
@@ -116,6 +130,17 @@ class Document:
 
     def set_region(self, start: int, end: int, region: Region) -> None:
         self.regions[start:end] = bytes([region]) * (end - start)
+
+    def _link_forms(self) -> None:
+        """A GET form that is only a button and hidden fields is a link."""
+        for form in self.by_tag["form"]:
+            is_get = form.attrs.get("action") and form.attrs.get("method", "get").lower() == "get"
+            if is_get and form.end - form.index <= _LARGEST_BUTTON:
+                inside = self.nodes[form.index : form.end]
+                kinds = {n.attrs.get("type") for n in inside if "name" in n.attrs}
+                if kinds == {"hidden"}:
+                    for node in inside:
+                        node.link = form
 
     def _addresses(self, tag: str, base: str) -> Iterator[str]:
         return filter(None, (absolute(base, node.attrs.get("href")) for node in self.by_tag[tag]))
@@ -159,9 +184,8 @@ def _written_target(tag: str, attrs: dict[str, str]) -> str | None:
     href = attrs.get("href", "") if tag in ("a", "area") else ""
     if not is_in_page(href):
         return href
-    if "location" in (script := attrs.get("onclick", "")):
-        quoted = script.partition("location")[2].replace('"', "'").split("'", 2)
-        return quoted[1] if len(quoted) == 3 else None
+    if opened := _OPENED.search(f"{attrs.get('onclick', '')} {href}"[:600]):
+        return opened[1] or opened[2]
     if tag in ("img", "body", "html", "main", "form"):
         return None
     return next((attrs[name] for name in _LINKING if name in attrs), None)

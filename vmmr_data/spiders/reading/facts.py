@@ -126,9 +126,9 @@ def _year(
     names: Names,
     sellers: Sequence[str],
 ) -> tuple[Claim | None, YearKind | None]:
-    stated, made, registered = (
+    stated, made, registered, bare = (
         next(filter(None, (_as_year(claim, names) for claim in by_field.get(field, []))), None)
-        for field in ("year", "production", "registration")
+        for field in ("year", "production", "registration", "bare_year")
     )
     # Marketplaces fill schema.org's productionDate with the first registration.
     if made and not (registered and registered.value == made.value):
@@ -140,7 +140,7 @@ def _year(
         vehicle = names.resolve(title=without_sellers(claim.value, sellers), make=make)
         if vehicle.year and vehicle.model == model:
             return claim._replace(value=str(vehicle.year)), "model"
-    return None, None
+    return (bare, "model") if bare else (None, None)
 
 
 def _as_year(claim: Claim, names: Names) -> Claim | None:

@@ -8,6 +8,7 @@ from vmmr_data.spiders.reading.advert import Sources
 from vmmr_data.spiders.reading.cards import Card
 from vmmr_data.spiders.reading.document import Document
 from vmmr_data.spiders.reading.pages import DetailPage, ListPage
+from vmmr_data.spiders.reading.titles import is_known
 from vmmr_data.spiders.reading.words import YEAR, topics
 
 # The signs that a page needs: when nothing speaks against it, when it links to other adverts, and
@@ -36,9 +37,8 @@ def is_advert(
         return False  # its data describes one of its cards
     is_one_of_them = numbers and any(places.shape(other) == shape for other in listed.listings)
     # A list that is headed by a model shows that model; a strip of other cars does not.
-    is_known = own.make and own.model and names.known_model(own.make, own.model)
     differ = sum(vehicle.model not in (None, own.model) for vehicle in vehicles)
-    is_strip = is_known and len(advert.photos) > 1 and 2 * differ > len(listed.listings)
+    is_strip = is_known(names, own) and len(advert.photos) > 1 and 2 * differ > len(listed.listings)
     if (is_one_of_them or is_strip) and sources.subject and not is_article:
         return signs >= _ALONE
     is_paged = listed.next_page and places.page_number(listed.next_page) is not None

@@ -18,7 +18,7 @@ def gather_listings(sources: Sources, cards: list[Card]) -> dict[str, str | None
     shown = shown if 2 * len(shown) > len(cards) else cards
     shapes = {places.shape(card.link.address) for card in cards}
     stated = [(item.address, item.name) for item in sources.schema.items if item.address]
-    stated += sources.state.listings().items()
+    stated += sources.state.listings([card.link.address for card in cards]).items()
     known = {places.identity(address) for address, _ in stated}
     if any(card.is_convincing for card in cards):  # data may also list models or searches
         stated = [(address, title) for address, title in stated if places.shape(address) in shapes]

@@ -31,9 +31,8 @@ def next_page(document: Document, state: list[Entry]) -> str | None:
         name, value = button.attrs.get("name", ""), button.attrs.get("value")
         if places.is_page_parameter(name) and value == str(current + 1):
             return with_page(document.url, current + 1, name)
-    if any(_turns_page(document, b, current) for b in buttons) or current < max(
-        _counts(state), default=0
-    ):
+    last = max(_counts(document, state), default=0)
+    if current < last or any(_turns_page(document, button, current) for button in buttons):
         return with_page(document.url, current + 1)
     return None
 
@@ -149,7 +148,11 @@ def _is_open(node: Node) -> bool:
     )
 
 
-def _counts(state: list[Entry]) -> Iterator[int]:
+def _counts(document: Document, state: list[Entry]) -> Iterator[int]:
+    """How many pages the list says that it has."""
+    for text in document.texts:
+        if len(text) <= 24 and (found := _PAGE_OF.search(text)) and "page" in topics(text):
+            yield int(found[2])
     for entry in state:
         if isinstance(entry.value, dict) and not entry.is_foreign:
             for key, value in entry.value.items():

@@ -21,15 +21,22 @@ def labelled_claims(document: Document) -> Iterator[Claim]:
         if len(piece) > _LONGEST_PIECE or not document.is_main(document.owners[at]):
             continue
         if field := label(piece):
-            if (value := _value_beside(document, at)) and not label(value):
-                yield Claim(field, value.lstrip(":#-– "), f'label "{piece.rstrip(": ")}"')
+            value = _value_across(document, at) or _value_beside(document, at)
+            if value and not label(value):
+                yield _claim(field, piece, value)
         elif not _COLON.search(piece):
             yield from _run_together(piece, document.owners[at])
         else:
             for part in _PAIR_BREAK.split(piece):
                 name, *rest = _COLON.split(part, maxsplit=1)
                 if rest and (field := label(name)) and (value := rest[0].strip(" :.")):
-                    yield Claim(field, value, f'label "{name.strip()}"')
+                    yield _claim(field, name, value)
+
+
+def _claim(field: str, name: str, value: str) -> Claim:
+    if field == "paint" and "/" in name:  # "Exterior/Interior: Red / Black"
+        value = value.partition("/")[0]
+    return Claim(field, value.lstrip(":#-– ").strip(), f'label "{name.strip(": ")}"')
 
 
 def _run_together(piece: str, owner: Node) -> Iterator[Claim]:
@@ -74,6 +81,22 @@ def _short_text(document: Document, node: Node) -> str | None:
         return None
     text = document.texts[node.first_text]
     return None if text == CONTROL or len(text) > 60 or ":" in text or label(text) else text
+
+
+def _value_across(document: Document, at: int) -> str | None:
+    """Where one block holds all the labels and the next one their values, in the same order."""
+    block = next((n for n in document.owners[at].lineage(6) if n.end_text - n.first_text > 1), None)
+    if not (block and block.parent) or block.end_text - block.first_text > _WIDEST_TABLE:
+        return None
+    labels = document.texts[block.first_text : block.end_text]
+    end = block.end_text + len(labels)
+    if 3 * sum(bool(label(text)) or text.endswith(":") for text in labels) < 2 * len(labels):
+        return None
+    if end > len(document.texts) or any(map(label, document.texts[block.end_text : end])):
+        return None
+    around = document.owners[block.end_text].lineage(6)
+    is_twin = any((n.first_text, n.end_text) == (block.end_text, end) for n in around)
+    return document.texts[at + len(labels)] if is_twin else None
 
 
 def _value_beside(document: Document, at: int) -> str | None:

@@ -120,7 +120,8 @@ def _variants(document: Document, node: Node, offered: list[Variant]) -> list[Va
         is_fallback = (
             written or offered or (node.link and PHOTO_FILE.search(node.link.attrs.get("href", "")))
         )
-        written.append((node.attrs["src"], SMALL if is_fallback else ORIGINAL, False))
+        is_small = is_fallback or 0 < max(_declared_sides(node), default=0) <= SMALL
+        written.append((node.attrs["src"], SMALL if is_small else ORIGINAL, False))
     stated = {text for text, _, is_stated in written if is_stated}
     return [
         Variant(address, width) if is_stated else variant(address, width)
@@ -173,9 +174,13 @@ def _stays(document: Document, target: str) -> bool:
     )
 
 
-def _is_decoration(document: Document, node: Node) -> bool:
+def _declared_sides(node: Node) -> list[int]:
     declared = (node.attrs.get(side, "")[:6].removesuffix("px") for side in ("width", "height"))
-    sides = [int(side) for side in declared if side.isdecimal() and int(side) > 0]
+    return [int(side) for side in declared if side.isdecimal() and int(side) > 0]
+
+
+def _is_decoration(document: Document, node: Node) -> bool:
+    sides = _declared_sides(node)
     if sides and (max(sides) < _SMALLEST_PHOTO or max(sides) > 3.5 * min(sides)):
         return not {"data-src", "data-lazy-src"} & node.attrs.keys()
     alt = node.attrs.get("alt", "")

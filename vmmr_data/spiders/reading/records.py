@@ -1,17 +1,19 @@
 """Finds vehicles in embedded state: the page's own, or those of a list."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from urllib.parse import quote
 
 from vmmr_data.core.names import Names, Vehicle
 from vmmr_data.spiders.addresses import same_site
 from vmmr_data.spiders.reading.albums import Album, read_album
 from vmmr_data.spiders.reading.claims import Claim, object_claims
 from vmmr_data.spiders.reading.document import Document
-from vmmr_data.spiders.reading.places import identifiers
+from vmmr_data.spiders.reading.places import identifiers, slug
 from vmmr_data.spiders.reading.sizes import PHOTO_FILE
 from vmmr_data.spiders.reading.state import Entry, plain_text
 from vmmr_data.spiders.reading.titles import read_vehicle
@@ -19,6 +21,8 @@ from vmmr_data.spiders.reading.words import label, split_words, topics
 
 _TITLE_KEYS = ("title", "heading", "headline", "subject", "name")
 _LINK_WORDS = {"url", "href", "link", "permalink", "path", "uri"}
+_SLUG_KEYS = ("id", "uuid", "vin", "handle", "slug")
+_LAST_PART = re.compile(r"(.*[/=])([\w-]+)(/|\.\w+|)")
 _NOT_THE_BODY = {"interior", "upholstery", "seat", "trim", "wheels", "engine", "finance", "theme"}
 _MOST_RECORDS = 2000
 _MOST_OWN = 4
@@ -51,7 +55,7 @@ class Record:
 
 class State:
     def __init__(self, document: Document, entries: list[Entry], names: Names) -> None:
-        self._document, self.entries = document, entries
+        self._document, self.entries, self._names = document, entries, names
         found = (_record(entry, names) for entry in entries if isinstance(entry.value, dict))
         self._records = list(islice(filter(None, found), _MOST_RECORDS))
         members = {(r.array, r.holders[-1]) for r in self._records if r.array}
@@ -115,15 +119,38 @@ class State:
                 (own if is_own else loose).append(album)
         return [a for a in own if a.photos], [a for a in loose if a.photos]
 
-    def listings(self) -> dict[str, str]:
-        """The title of each listed vehicle that has a page on this site, by that page's address."""
+    def listings(self, linked: list[str]) -> dict[str, str]:
+        """The title of each listed vehicle that has a page on this site, by that page's address.
+
+        Where a record has only a slug or an id, the `linked` adverts show how to make an address.
+        """
+        listed = [r for r in self._records if r.array and not r.entry.is_foreign]
+        forms = self._address_forms(listed, linked)
         found: dict[str, str] = {}
-        for record in self._records:
-            if record.array and not record.entry.is_foreign:
-                address = next(self._links(record), None)
-                if address and (record.vehicle.year or identifiers(address)):
-                    found.setdefault(address, record.title)
+        for record in listed:
+            address = next(self._links(record), None)
+            if not address and record.array in forms:
+                key, before, after = forms[record.array]
+                name = plain_text(record.entry.value.get(key))
+                address = name and self._document.address(
+                    f"{before}{quote(name, errors='replace')}{after}"
+                )
+            if address and (record.vehicle.year or identifiers(address)):
+                found.setdefault(address, record.title)
         return found
+
+    def _address_forms(
+        self, listed: list[Record], linked: list[str]
+    ) -> dict[Entry | None, tuple[str, str, str]]:
+        """For each array: the key whose value ends an address, and what stands around it."""
+        ends = {found[2]: found for address in linked if (found := _LAST_PART.fullmatch(address))}
+        return {
+            record.array: (key, found[1], found[3])
+            for record in listed
+            for key in _SLUG_KEYS
+            if (found := ends.get(plain_text(record.entry.value.get(key))))
+            and not read_vehicle(self._names, slug(found[1]))  # /ford/focus/ is only that car's
+        }
 
     def _links(self, record: Record) -> Iterator[str]:
         for holder in record.holders:

@@ -7,8 +7,9 @@ from vmmr_data.spiders.reading.document import HEADINGS, Document, Node, Region
 from vmmr_data.spiders.reading.words import topics
 
 _CHROME_NAME = re.compile(
-    r"#(?:header|footer|menu|nav|navigation)\b(?!-)|\b(?:site-(?:header|footer)|masthead|colophon|"
-    r"navbar|(?:main|top|mega)-?(?:menu|nav)|breadcrumbs?)(?![\w-])",
+    r"#(?:header|footer|menu|nav|navigation|comments)\b(?!-)|"
+    r"\b(?:(?:site|location)-(?:header|footer)|"
+    r"masthead|colophon|navbar|(?:main|top|mega)-?(?:menu|nav)|breadcrumbs?)(?![\w-])",
     re.IGNORECASE,
 )
 _CHROME_ROLES = ("navigation", "banner", "contentinfo")

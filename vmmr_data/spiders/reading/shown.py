@@ -1,7 +1,7 @@
 """Picks the gallery out of the pictures that a page shows."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from urllib.parse import urlsplit
 
 from vmmr_data.spiders.reading.albums import Album, Photo
@@ -13,6 +13,8 @@ from vmmr_data.spiders.reading.sizes import SMALL, largest, traits
 from vmmr_data.spiders.reading.words import topics
 
 _SHORTEST_UNNAMED_GALLERY = 4
+_OVERLAY_REPEATS = 4
+"""A picture that so many slides have lies over them, as a dealer's frame does."""
 
 
 def shown_album(
@@ -47,10 +49,13 @@ def shown_album(
     chosen = _in_gallery(chosen, sure | captioned)
     nodes = {p.node for p in chosen} | (sure & captioned)
     slots = {_slot(p) for p in chosen if p.gallery}
+    times = Counter(map(_address, pictures))
     chosen = [
         p
         for p in pictures
-        if p.node in nodes or _slot(p) in slots or (p.gallery and p.node in sure)
+        if p.node in nodes
+        or (_slot(p) in slots and times[_address(p)] < _OVERLAY_REPEATS)
+        or (p.gallery and p.node in sure)
     ]
     return Album(_merged(chosen), "pictures on the page")
 
@@ -63,7 +68,7 @@ def _filed_under(numbers: list[str], pictures: list[Picture]) -> list[Picture]:
         if len(filed) > 1 and (
             len(number) > 2 or (filed[0] is pictures[0] and 2 * len(filed) >= len(pictures))
         ):
-            return filed
+            pictures = filed
     return pictures
 
 
@@ -77,11 +82,14 @@ def _in_gallery(pictures: list[Picture], vouched: set[Node]) -> list[Picture]:
             return pictures
     kept = vouched | {p.node for p in inside}
     folders = {_folder(p) for p in inside}
+    has_png = any(map(_is_png, inside))
     start, end = inside[0].node.index, inside[-1].node.index
     cover = next((p for p in reversed(pictures) if p.node.index < start), None)
 
     def belongs(picture: Picture) -> bool:
         folder = _folder(picture)
+        if _is_png(picture) and not has_png:
+            return False
         if is_named:
             return folder in folders and (picture is cover or bool(identifiers(folder)))
         return folder in folders or picture is cover or start < picture.node.index < end
@@ -117,6 +125,10 @@ def _is_strip(run: list[Picture]) -> bool:
 
 def _address(picture: Picture) -> str:
     return largest(picture.variants).address
+
+
+def _is_png(picture: Picture) -> bool:
+    return ".png" in _address(picture).lower()
 
 
 def _family(picture: Picture) -> str:

@@ -34,12 +34,11 @@ _SIZE = re.compile(
     r"(?<=/)(?P<folder>\d{3,4})_\d{3,4}(?:_[a-z])?(?=/)|"
     r"[cfq]_[a-z0-9]+(?=[,/])|(?<=@)[23]x)(?![a-z0-9])"
 )
-_SIZE_PARAMETER = re.compile(
-    r"(?:max|im|img)?[_-]?(?:w|width)|size|sz|rule|resize|fit|scale|preset"
-)
+_SIZE_PARAMETER = re.compile(r"(?:max|im|img)?[_-]?(?:w|width)|size|sz|resize|fit|scale")
 _STYLE_PARAMETER = re.compile(
-    r"(?:max|im|img)?[_-]?(?:h|height)|q|quality|format|fm|auto|crop|mode|dpr|ssl|ver|impolicy|thumb"
+    r"(?:max|im|img)?[_-]?(?:h|height)|q|quality|fm|auto|crop|mode|dpr|ssl|ver|impolicy|thumb"
 )
+_LARGEST_THUMBNAIL = 1000
 _TELLING_DIGITS = 6
 _NUMBER = re.compile(r"\d{2,4}")
 _WORD = re.compile(r"[^\W_]+")
@@ -81,11 +80,18 @@ def traits(address: str) -> Traits:
         elif _SIZE_PARAMETER.fullmatch(name):
             number = _NUMBER.search(value)
             asked = int(number[0]) if number else _SIZE_WORDS.get(value.lower(), asked)
+        elif (value or name).lower() in _SIZE_WORDS:  # ?thumb, ?type=large
+            asked = _SIZE_WORDS[(value or name).lower()]
+        elif name in ("rule", "preset", "format"):  # a short number there is a code
+            number = _NUMBER.search(value)
+            asked = int(number[0]) if number and len(number[0]) > 2 else asked
         elif not _STYLE_PARAMETER.fullmatch(name):
             query.append(f"{name}={value}")
     sizes = list(_SIZE.finditer(path.lower()))
     numbers = [int(n) for size in sizes if (n := size["across"] or size["width"] or size["folder"])]
     words = [_SIZE_WORDS[size["word"]] for size in sizes if size["word"]]
+    if len(words) > 1 and words[0] < SMALL:  # /thumbnails/large/ is still not the original
+        words[-1] = min(words[-1], _LARGEST_THUMBNAIL)
     # Case tells files apart, so the sizes are cut out of the address as it was written.
     bare = path
     for size in reversed(sizes if len(path.lower()) == len(path) else []):
@@ -104,7 +110,7 @@ def traits(address: str) -> Traits:
     ]
     is_file = bool(PHOTO_FILE.search(path))
     stem = [token for token in file_name if token.lower() not in _EXTENSIONS]
-    if is_file and sum(map(str.isdigit, "".join(stem))) >= _TELLING_DIGITS:
+    if is_file and _is_telling(stem):
         loose = stem  # no other photo has such a name, whatever folders its sizes lie in
     family = ["*" if _varies(folder) else "-".join(folder) for folder in folders if folder]
     return Traits(
@@ -119,6 +125,14 @@ def folder_width(address: str) -> int:
     """The width that a folder such as /800/ suggests; 0 where there is none."""
     folders = urlsplit(address).path.split("/")[:-1]
     return max((int(folder) for folder in folders if _may_be_a_width(folder)), default=0)
+
+
+def _is_telling(stem: list[str]) -> bool:
+    """Whether a file's name is one of a kind, as 900123 and ibiza_2 are and photo_2 is not."""
+    name = "".join(stem)
+    digits = sum(map(str.isdigit, name))
+    word = name.rstrip("0123456789").lower()
+    return digits >= _TELLING_DIGITS or (digits > 0 and len(word) > 4 and word not in _FOLDER_WORDS)
 
 
 def _may_be_a_width(token: str) -> bool:

@@ -9,12 +9,14 @@ from urllib.parse import unquote
 
 from vmmr_data.spiders.reading.document import Document
 from vmmr_data.spiders.reading.literals import flight_rows, parse_json, parse_script, unflatten
+from vmmr_data.spiders.reading.sizes import PHOTO_FILE
 from vmmr_data.spiders.reading.words import topics
 
 _FLIGHT_CALL = "self.__next_f.push("
 _WORTH_PARSING = re.compile(
     r"[mM](?:ake|odel|ar[ckq])|[bB]rand|[iI]mage|[pP]hoto|[pP]age|[pP]rice|\.(?:jpe?g|JPE?G|webp|png)"
 )
+_ADDRESS_BREAK = re.compile(r"[|;\s]|,(?=https?:|/|\s|$)|(?<=\.jpg),")
 _TEXT_KEYS = ("title", "name", "label", "localized", "formatted", "displayName", "text", "value")
 _FOREIGN_TOPICS = frozenset(("others", "seller", "editorial", "not_a_photo"))
 _DEEPEST = 100
@@ -54,11 +56,14 @@ def entries(data: Any, origin: str) -> Iterator[Entry]:
             continue
         yield entry
         is_object = isinstance(entry.value, dict)
-        members = entry.value.items() if is_object else ((entry.key, v) for v in entry.value)
         children = []
-        for key, value in members:
-            if isinstance(value, str) and value.startswith(('{"', '[{"', '["')):
-                value = parse_json(value)
+        for place, value in entry.value.items() if is_object else enumerate(entry.value):
+            key = str(place) if is_object else entry.key
+            if isinstance(value, str):
+                is_json = value.startswith(('{"', '[{"', '["'))
+                value = parse_json(value) if is_json else _joined_photos(value)
+            elif isinstance(value, dict) and isinstance(name := value.get("__ref"), str):
+                value = entry.value[place] = _cached(entry, name)
             if value and isinstance(value, dict | list):
                 is_foreign = entry.is_foreign or _is_foreign(key)
                 children.append(Entry(value, key, entry, origin, is_foreign, entry.depth + 1))
@@ -75,6 +80,20 @@ def plain_text(value: Any) -> str | None:
     if isinstance(value, bool) or not isinstance(value, str | int):
         return None
     return " ".join(unescape(str(value)[:300]).split()) or None
+
+
+def _cached(entry: Entry, name: str) -> Any:
+    """What {"__ref": name} stands for in a GraphQL client's cache."""
+    stores = (outer.value for outer in entry.lineage(8) if isinstance(outer.value, dict))
+    return next((store[name] for store in stores if name in store), None)
+
+
+def _joined_photos(text: str) -> list[str] | None:
+    """The addresses in a string such as "/1.jpg|/2.jpg"."""
+    if text.count(".") < 2 or not PHOTO_FILE.search(text):
+        return None
+    parts = [part for part in _ADDRESS_BREAK.split(text) if part]
+    return parts if len(parts) > 1 and all(map(PHOTO_FILE.search, parts)) else None
 
 
 def _is_foreign(key: str) -> bool:
@@ -105,3 +124,5 @@ def _sources(document: Document) -> Iterator[tuple[str, Any]]:
             for name, value in node.attrs.items():
                 if value.startswith(("{", "[")) and _WORTH_PARSING.search(name + value):
                     yield f"attribute {name[:40]}", {name: parse_script(value)}
+                elif node.tag != "img" and (photos := _joined_photos(value)):
+                    yield f"attribute {name[:40]}", {name: photos}

@@ -34,6 +34,12 @@ def read_vehicle(names: Names, text: str) -> Vehicle | None:
     return vehicle if vehicle.model and "business" not in topics(vehicle.model) else None
 
 
+def is_known(names: Names, vehicle: Vehicle | None) -> bool:
+    """Whether it is a listed model, and not just any word after a make."""
+    make, model = (vehicle.make, vehicle.model) if vehicle else (None, None)
+    return bool(make and model and names.known_model(make, model))
+
+
 def vehicle_headings(document: Document, names: Names) -> list[tuple[Node, Vehicle]]:
     """The main region's headings that name a vehicle and link nowhere else, by rank."""
     headings = [n for tag in HEADINGS[:4] for n in document.by_tag[tag] if document.is_main(n)]

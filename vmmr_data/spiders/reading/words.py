@@ -10,13 +10,16 @@ from vmmr_data.core.names.text import fold
 
 _WORD = re.compile(r"[^\W\d_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_NOTE = re.compile(r"([^(]+)\(([^)]*)\)[ :]*")  # as in "Year (month/year)"
 _LONGEST_LABEL = 48
 _LONGEST_TEXT = 300
 _STEM_LENGTHS = range(4, 16)
 
+_DISTANCE = "k?m|км|k? ?miles|mi|mil"
+MILEAGE = re.compile(rf"\d[\d .,']* ?(?:{_DISTANCE})\.?", re.IGNORECASE)
 PRICE_OR_MILEAGE = re.compile(
     r"[$€£¥₽₴] ?\d|\b(?:usd|eur|gbp|chf|aud|cad) ?\d|\d,-|"
-    r"\d ?(?:[$€₽₴]|(?:kč|zł|ft|kr|eur|chf|pln|czk|lei|руб|грн|k?m|км|k? ?miles|mi|mil)\b)",
+    rf"\d ?(?:[$€₽₴]|(?:kč|zł|ft|kr|eur|chf|pln|czk|lei|руб|грн|{_DISTANCE})\b)",
     re.IGNORECASE,
 )
 YEAR = re.compile(r"(?<!\d)(?:19\d\d|20[0-4]\d)(?!\d)")
@@ -42,7 +45,17 @@ def _label(text: str) -> str | None:
     # A number makes it a value ("Model 3"), unless it is an ordinal ("1. Inverkehrsetzung").
     if any(map(str.isdigit, text.removeprefix("1"))):
         return None
-    return _labels().get("".join(split_words(text)))
+    words = split_words(text)
+    if field := _labels().get("".join(words)):
+        return field
+    noted = _NOTE.fullmatch(text)
+    if noted and not any(_label(word) == "other" for word in noted[2].split()):
+        return _label(noted[1])
+    return _labels().get(_without_glue(words)) if len(words) > 1 else None
+
+
+def _without_glue(words: list[str]) -> str:
+    return "".join(word for word in words if "glue" not in _word_topics(word))
 
 
 @lru_cache(maxsize=8192)
@@ -62,7 +75,9 @@ def _word_topics(word: str) -> frozenset[str]:
 
 @cache
 def _labels() -> dict[str, str]:
-    return {"".join(split_words(entry)): field for field, entry in _listed("labels")}
+    listed = [(field, split_words(entry)) for field, entry in _listed("labels")]
+    short = {key: field for field, words in listed if (key := _without_glue(words))}
+    return short | {"".join(words): field for field, words in listed}
 
 
 @cache

@@ -19,7 +19,7 @@ CONTROL = "\ufffc"
 
 _SILENT = frozenset(("script", "style", "svg", "select", "textarea", "datalist", "title", "iframe"))
 _NAMING = ("class", "id", "data-testid", "data-test", "data-qa", "data-cy")
-_LINKING = ("data-href", "data-url", "data-link")
+_LINKING = ("data-href", "data-url", "data-link", "routerlink")
 _OPENED = re.compile(
     r"""location[^"']*["']([^"']+)|\(\s*["']([^"'\s]+\.(?:html?|php|aspx?)\b[^"'\s]*)["']"""
 )
@@ -166,7 +166,8 @@ class Document:
 
     def _open(self, element: Any, parent: Node | None) -> Node:
         tag, attrs = element.tag, dict(element.items())
-        marks = topics(" ".join([attrs[name] for name in _NAMING if name in attrs]))
+        naming = " ".join([attrs[name] for name in _NAMING if name in attrs])
+        marks = topics(naming.replace("aspect-video", ""))  # a 16:9 box, whatever it holds
         path = hash((parent and parent.path, tag))
         node = Node(tag, attrs, parent, len(self.nodes), len(self.texts), path, marks)
         node.link = node if attrs and _written_target(tag, attrs) else parent and parent.link
@@ -181,7 +182,7 @@ class Document:
 
 
 def _written_target(tag: str, attrs: dict[str, str]) -> str | None:
-    href = attrs.get("href", "") if tag in ("a", "area") else ""
+    href = attrs.get("href", "") if tag in ("a", "area") or "-" in tag else ""
     if not is_in_page(href):
         return href
     if opened := _OPENED.search(f"{attrs.get('onclick', '')} {href}"[:600]):

@@ -72,7 +72,12 @@ def choose_photos(
     """
     known = Gallery(shown.photos, *(album.photos for album in (*own, shared)))
     has_none = not any(album.photos for album in (*own, shown))
-    related = [a for a in loose if (has_none and a.is_named) or any(map(known.find, a.photos))]
+    related = [
+        album
+        for album in loose
+        if (has_none and (album.is_named or album.origin.startswith("attribute")))
+        or any(map(known.find, album.photos))
+    ]
     trusted = [*own, *related, shown]
     galleries = [(Gallery(album.photos), album.origin) for album in (*trusted, shared)]
     gallery, origin = max(galleries, key=lambda pair: _worth(pair[0]))

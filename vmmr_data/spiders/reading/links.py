@@ -45,7 +45,10 @@ def links_away(document: Document, subject: Node | None, names: Names) -> Iterat
         )
         if subject and not text and is_gallery_link(document, node, address):
             continue
-        if turns_page or mentioned & {"next", "previous"} or "next" in node.attrs.get("rel", ""):
+        # "Show more" opens an advert where the address numbers one.
+        opens = "open" in mentioned and places.identifiers(address)
+        steps = mentioned & {"next", "previous"} or "next" in node.attrs.get("rel", "")
+        if turns_page or (steps and not opens):
             continue
         vehicle = read_vehicle(names, text)
         inside = document.nodes[node.index : min(node.end, node.index + 30)]

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 
 from vmmr_data.spiders.reading.claims import Claim
-from vmmr_data.spiders.reading.document import CONTROL, Document, Node
-from vmmr_data.spiders.reading.words import label
+from vmmr_data.spiders.reading.document import CONTROL, HEADINGS, Document, Node
+from vmmr_data.spiders.reading.words import label, topics
 
 _PAIR_BREAK = re.compile(r"[|•·;]|[,.] ")
 _COLON = re.compile(r":| [-–] |(?<=#)")
 _LONGEST_PIECE = 600
 _LABELLING = ("title", "aria-label", "data-label", "data-title", "alt")
 _BY_NAME = ("make", "model", "year", "color", "body", "vin", "listing_id", "seller")
+_SECTION_HEADS = (*HEADINGS, "caption", "legend", "summary")
 _WIDEST_TABLE = 30
 
 
@@ -22,15 +23,25 @@ def labelled_claims(document: Document) -> Iterator[Claim]:
             continue
         if field := label(piece):
             value = _value_across(document, at) or _value_beside(document, at)
-            if value and not label(value):
+            if value and not label(value) and not (field == "color" and _is_inside(document, at)):
                 yield _claim(field, piece, value)
         elif not _COLON.search(piece):
-            yield from _run_together(piece, document.owners[at])
+            for part in _PAIR_BREAK.split(piece) if len(piece) < 100 else []:
+                yield from _run_together(part, document.owners[at])
         else:
             for part in _PAIR_BREAK.split(piece):
                 name, *rest = _COLON.split(part, maxsplit=1)
                 if rest and (field := label(name)) and (value := rest[0].strip(" :.")):
                     yield _claim(field, name, value)
+
+
+def _is_inside(document: Document, at: int) -> bool:
+    """Whether the heading just above says that this part of the page is about the interior."""
+    for near in reversed(range(max(at - 8, 0), at)):
+        if any(node.tag in _SECTION_HEADS for node in document.owners[near].lineage(1)):
+            text = document.texts[near]
+            return len(text.split()) == 1 and "interior" in topics(text)
+    return False
 
 
 def _claim(field: str, name: str, value: str) -> Claim:
@@ -111,17 +122,29 @@ def _value_beside(document: Document, at: int) -> str | None:
         beside = document.nodes[cell.end]
         if document.text(beside) != ":":
             return _value_in(document, beside)
+    if at > holder.first_text and _has_values_first(document, holder):
+        return document.texts[at - 1]
     following = at + 1
     while following < min(holder.end_text, at + 3) and not document.texts[following].strip(":#*"):
         following += 1
-    if following >= holder.end_text:  # a tile may show its value above its label
-        is_tile = holder.end_text - holder.first_text == 2 and not document.texts[at].endswith(":")
-        return document.texts[at - 1] if is_tile and at > holder.first_text else None
+    if following >= holder.end_text:
+        return None
     block = next((n for n in document.owners[following].lineage(6) if n.parent is holder), None)
     if block and document.owners[following] is not holder:
         return _value_in(document, block)
     text = document.texts[following]
     return None if text == CONTROL else _PAIR_BREAK.split(text[:200], maxsplit=1)[0].strip()
+
+
+def _has_values_first(document: Document, holder: Node) -> bool:
+    """Whether it is a tile, or a row of them, with each value above its label."""
+    first, end = holder.first_text, holder.end_text
+    if (end - first) % 2 or end - first > _WIDEST_TABLE or label(document.texts[first]):
+        return False
+    is_regular = len({owner.tag for owner in document.owners[first:end:2]}) == 1
+    return is_regular and all(
+        label(text) and not text.endswith(":") for text in document.texts[first + 1 : end : 2]
+    )
 
 
 def _label_cell(owner: Node, at: int) -> Node | None:

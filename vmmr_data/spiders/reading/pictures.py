@@ -16,7 +16,7 @@ from vmmr_data.spiders.reading.sizes import (
     traits,
     variant,
 )
-from vmmr_data.spiders.reading.words import topics
+from vmmr_data.spiders.reading.words import split_words, topics
 
 _ZOOMED = 3000
 _LARGE_ATTRIBUTE = re.compile(r"full|large|zoom|big|hi-?res|hd|max")
@@ -51,7 +51,7 @@ def may_be_photo(document: Document, address: str) -> bool:
     return not (OTHER_FILE.search(path) or "not_a_photo" in mentioned or is_filler or is_beacon)
 
 
-def shown_pictures(document: Document) -> Iterator[Picture]:
+def shown_pictures(document: Document, model: str | None) -> Iterator[Picture]:
     """Those of the main region that are not logos and do not lead to another page."""
     for node in document.nodes:
         if not node.attrs or node.tag in _UNSEEN or not document.is_main(node):
@@ -67,7 +67,7 @@ def shown_pictures(document: Document) -> Iterator[Picture]:
             elif not _stays(document, target):
                 continue
         variants = [found for found in variants if may_be_photo(document, found.address)]
-        if variants and not _is_decoration(document, node):
+        if variants and not _is_decoration(document, node, model):
             around = list(node.lineage(8))
             galleries = [n for n in around if "gallery" in n.marks and n is not node]
             is_thumbnail = any("thumbnail" in n.marks for n in around[:5])
@@ -175,16 +175,25 @@ def _stays(document: Document, target: str) -> bool:
 
 
 def _declared_sides(node: Node) -> list[int]:
+    if "layout" in node.attrs:  # AMP's sides are only a ratio
+        return []
     declared = (node.attrs.get(side, "")[:6].removesuffix("px") for side in ("width", "height"))
     return [int(side) for side in declared if side.isdecimal() and int(side) > 0]
 
 
-def _is_decoration(document: Document, node: Node) -> bool:
+def names_model(node: Node, model: str | None) -> bool:
+    """Whether a picture's caption or its file's name has the model in it."""
+    caption, name = node.attrs.get("alt", ""), node.attrs.get("src", "").rpartition("/")[2]
+    model = (model or "").lower()
+    return bool(model) and (model in caption.lower() or model in split_words(name[:100]))
+
+
+def _is_decoration(document: Document, node: Node, model: str | None) -> bool:
     sides = _declared_sides(node)
     if sides and (max(sides) < _SMALLEST_PHOTO or max(sides) > 3.5 * min(sides)):
         return not {"data-src", "data-lazy-src"} & node.attrs.keys()
     alt = node.attrs.get("alt", "")
-    if len(alt.split()) <= 4 and "not_a_photo" in document.topics_beyond_title(alt):
+    if len(alt.split()) <= 4 and document.topics_beyond_title(alt) & {"not_a_photo", "promotion"}:
         return True
     around = list(node.lineage(6))
     if any("copy" in n.marks or ("video" in n.marks and n.end - n.index < 8) for n in around[:4]):
@@ -192,8 +201,8 @@ def _is_decoration(document: Document, node: Node) -> bool:
     for outer in around[:3]:
         if "gallery" in outer.marks:
             return False
-        if outer.marks & {"not_a_photo", "seller"} and "placeholder" not in outer.attrs.get(
-            "class", ""
-        ):
-            return outer.end - outer.index < 40
+        is_waiting = "placeholder" in outer.attrs.get("class", "")
+        if outer.marks & {"not_a_photo", "seller"} and not is_waiting:
+            is_hero = "banner" in outer.attrs.get("class", "") and names_model(node, model)
+            return outer.end - outer.index < 40 and not is_hero
     return False

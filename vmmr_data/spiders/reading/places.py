@@ -124,7 +124,7 @@ def _is_number(token: str, tokens_in_segment: int, folder: str) -> bool:
     if YEAR.fullmatch(token):
         return tokens_in_segment == 1 and "advert" in topics(folder)  # /car/2017
     if digits >= 4:
-        return True
+        return not (token.endswith("000") and digits < 7 and tokens_in_segment > 1)  # under-5000
     # A short number in a long slug is an engine size, and one such as "i4" a model.
     is_alone = digits > 0 and tokens_in_segment <= 2
     return is_alone and (token.isdecimal() or "advert" in topics(f"{folder[-40:]} {token}"))

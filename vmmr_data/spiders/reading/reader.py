@@ -21,6 +21,7 @@ from vmmr_data.spiders.reading.schema import Schema
 from vmmr_data.spiders.reading.selection import Selection, apply_profile
 from vmmr_data.spiders.reading.state import embedded_state
 from vmmr_data.spiders.reading.titles import clean_title, find_subject, vehicle_headings
+from vmmr_data.spiders.reading.unlabelled import unlinked_cards
 
 _UNKNOWN_ADDRESS = "http://unknown.invalid/page"
 
@@ -62,6 +63,8 @@ def _survey(document: Document, names: Names) -> tuple[Sources, list[Card]]:
     cards = find_cards(document, subject, names)
     for card in cards:
         document.set_region(card.node.index, card.node.end, Region.CARD)
+    for block in unlinked_cards(document, subject, names):
+        document.set_region(block.index, block.end, Region.CARD)
     headings = [subject] if subject else [node for node, _ in vehicle_headings(document, names)]
     linked = {card.link.place for card in cards}
     state = State(document, embedded_state(document), names)

@@ -109,8 +109,8 @@ class State:
         for entry in self.entries:
             if not isinstance(entry.value, list) or entry.is_foreign or entry in self._array_sizes:
                 continue
-            if entry.parent and isinstance(entry.parent.value, list):
-                continue
+            if entry.key and entry.parent and isinstance(entry.parent.value, list):
+                continue  # the sizes of one photo
             key = " ".join(e.key[:40] for e in entry.lineage(1))
             if "photo" in topics(key) or _lists_files(entry.value):
                 origin = f"{entry.origin}: {entry.key[:40]}"

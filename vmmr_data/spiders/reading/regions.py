@@ -14,6 +14,7 @@ _CHROME_NAME = re.compile(
 )
 _CHROME_ROLES = ("navigation", "banner", "contentinfo")
 _LONGEST_HEADING = 70
+_LARGEST_HEADER = 300
 
 
 def mark_regions(document: Document, subject: Node | None) -> None:
@@ -24,7 +25,7 @@ def mark_regions(document: Document, subject: Node | None) -> None:
     while index < len(document.nodes):
         node = document.nodes[index]
         region, end = Region.MAIN, node.end
-        if _is_chrome(node, paths):
+        if _is_chrome(node, paths) and not _is_gallery_header(document, node):
             region = Region.CHROME
         elif "others" in node.marks and node.tag != "body":
             region = Region.OTHERS
@@ -46,6 +47,12 @@ def _is_chrome(node: Node, paths: Counter[int]) -> bool:
     if node.tag not in ("div", "ul", "ol", "td") or not node.attrs:
         return False
     return bool(_CHROME_NAME.search(f"#{node.attrs.get('id', '')} {node.attrs.get('class', '')}"))
+
+
+def _is_gallery_header(document: Document, node: Node) -> bool:
+    inside = document.nodes[node.index : min(node.end, node.index + _LARGEST_HEADER)]
+    tags = Counter(n.tag for n in inside if node.tag == "header" and not n.link)
+    return tags["img"] > 2 and not tags["nav"]
 
 
 def _announces_others(document: Document, node: Node) -> bool:

@@ -64,7 +64,8 @@ class Schema:
             free = here + [item for item in free if not item.address]
         vehicles = [names.read_title(item.name or "") for item in free]
         addresses = {identity(item.address) for item in free if item.address}
-        if len(addresses) > 1 or len({v.model for v in vehicles if v.model}) > 1:
+        models, years = {v.model for v in vehicles} - {None}, {v.year for v in vehicles} - {None}
+        if max(len(addresses), len(models), len(years)) > 1:
             alike = [item for item, v in zip(free, vehicles, strict=True) if v == titled]
             free = here or (alike if len(alike) == 1 else [])
         return sorted(free, key=lambda item: not _types(item.data) & _VEHICLES)[:_MOST_OWN]

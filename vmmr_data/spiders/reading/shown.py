@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from vmmr_data.spiders.reading.albums import Album, Photo
 from vmmr_data.spiders.reading.document import Document, Node
 from vmmr_data.spiders.reading.gallery import Gallery
-from vmmr_data.spiders.reading.pictures import Picture, shown_pictures
+from vmmr_data.spiders.reading.pictures import Picture, names_model, shown_pictures
 from vmmr_data.spiders.reading.places import identifiers
 from vmmr_data.spiders.reading.sizes import SMALL, largest, traits
 from vmmr_data.spiders.reading.words import topics
@@ -21,12 +21,10 @@ def shown_album(
     document: Document, covers: list[Photo], model: str | None, heading: Node | None
 ) -> Album:
     """`covers` are photos known to be this vehicle's, such as the one it is shared with."""
-    pictures = list(shown_pictures(document))
+    pictures = list(shown_pictures(document, model))
     known = Gallery(covers)
     sure = {p.node for p in pictures if known.find(p.variants)}
-    captioned = {
-        p.node for p in pictures if model and model.lower() in p.node.attrs.get("alt", "").lower()
-    }
+    captioned = {p.node for p in pictures if names_model(p.node, model)}
     numbers = identifiers(document.url)[-2:]
     cover_families = {traits(size.address).family for photo in covers for size in photo}
     families = defaultdict(list)

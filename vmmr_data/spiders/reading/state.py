@@ -17,8 +17,13 @@ _WORTH_PARSING = re.compile(
     r"[mM](?:ake|odel|ar[ckq])|[bB]rand|[iI]mage|[pP]hoto|[pP]age|[pP]rice|\.(?:jpe?g|JPE?G|webp|png)"
 )
 _ADDRESS_BREAK = re.compile(r"[|;\s]|,(?=https?:|/|\s|$)|(?<=\.jpg),")
-_TEXT_KEYS = ("title", "name", "label", "localized", "formatted", "displayName", "text", "value")
+_TEXT_KEYS = (
+    "title", "name", "label", "localized", "formatted", "displayName", "text", "value", "@value",
+    "nombre", "nome", "nom", "naam", "nazev", "nazwa",
+)  # fmt: skip
 _FOREIGN_TOPICS = frozenset(("others", "seller", "editorial", "not_a_photo"))
+_ISLAND = "attribute props"
+"""Where Astro writes each value as [its type, the value]."""
 _DEEPEST = 100
 
 
@@ -59,6 +64,8 @@ def entries(data: Any, origin: str) -> Iterator[Entry]:
         children = []
         for place, value in entry.value.items() if is_object else enumerate(entry.value):
             key = str(place) if is_object else entry.key
+            if origin == _ISLAND and isinstance(value, list) and value[:1] in ([0], [1]):
+                value = entry.value[place] = value[-1]
             if isinstance(value, str):
                 is_json = value.startswith(('{"', '[{"', '["'))
                 value = parse_json(value) if is_json else _joined_photos(value)
@@ -76,7 +83,7 @@ def plain_text(value: Any) -> str | None:
         if isinstance(value, list):
             value = value[0] if value else None
         elif isinstance(value, dict):
-            value = next((value[key] for key in (*_TEXT_KEYS, "@value") if value.get(key)), None)
+            value = next((value[key] for key in _TEXT_KEYS if value.get(key)), None)
     if isinstance(value, bool) or not isinstance(value, str | int):
         return None
     return " ".join(unescape(str(value)[:300]).split()) or None
@@ -122,7 +129,8 @@ def _sources(document: Document) -> Iterator[tuple[str, Any]]:
     for node in document.nodes:
         if node.attrs and document.is_main(node):
             for name, value in node.attrs.items():
-                if value.startswith(("{", "[")) and _WORTH_PARSING.search(name + value):
+                is_data = value.startswith(("{", "[")) or name in ("x-data", "ng-init")
+                if is_data and _WORTH_PARSING.search(name + value):
                     yield f"attribute {name[:40]}", {name: parse_script(value)}
                 elif node.tag != "img" and (photos := _joined_photos(value)):
                     yield f"attribute {name[:40]}", {name: photos}

@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import accumulate, islice
 
-from vmmr_data.core.names import Names
+from vmmr_data.core.names import Names, Vehicle
 from vmmr_data.spiders.reading.claims import Claim
 from vmmr_data.spiders.reading.document import Document, Node
+from vmmr_data.spiders.reading.pictures import shows_picture
 from vmmr_data.spiders.reading.titles import is_known, read_vehicle
 from vmmr_data.spiders.reading.words import MILEAGE, YEAR, label
 
@@ -58,12 +60,33 @@ def bold_titles(document: Document) -> Iterator[Claim]:
 
 def text_title(document: Document, names: Names) -> Iterator[Claim]:
     """The first line that names a known vehicle, where only a style sheet makes it a heading."""
-    for _, piece in _short_texts(document):
+    for at, _ in islice(_vehicle_lines(document, names), 1):
+        yield Claim("title", document.texts[at], "text")
+
+
+def unlinked_cards(document: Document, subject: Node | None, names: Names) -> list[Node]:
+    """Like blocks that each picture and name another vehicle, though they lead nowhere."""
+    pictures = [0, *accumulate(map(shows_picture, document.nodes))]
+    grids: defaultdict[int, dict[Node, Vehicle]] = defaultdict(dict)
+    for at, vehicle in _vehicle_lines(document, names):
+        around = document.owners[at].lineage(5)
+        block = next((n for n in around if pictures[n.end] > pictures[n.index]), None)
+        if block and not block.holds(subject):
+            grids[block.path].setdefault(block, vehicle)
+    return [
+        block
+        for grid in grids.values()
+        if len({v.model for v in grid.values()}) > 1 or len({v.year for v in grid.values()}) > 2
+        for block in grid
+    ]
+
+
+def _vehicle_lines(document: Document, names: Names) -> Iterator[tuple[int, Vehicle]]:
+    for at, piece in _short_texts(document):
         first = piece.lstrip("0123456789 ").split()[:2]
         has_make = any(names.known_make(" ".join(first[:length])) for length in (1, 2))
-        if has_make and is_known(names, read_vehicle(names, piece)):
-            yield Claim("title", piece, "text")
-            return
+        if has_make and is_known(names, vehicle := names.read_title(piece)):
+            yield at, vehicle
 
 
 def _short_texts(document: Document) -> Iterator[tuple[int, str]]:

@@ -89,6 +89,19 @@ def test_an_outage_ends_the_crawl_and_the_next_run_finishes_it(site, crawl, quer
     assert site.paths("/car") == query("SELECT url FROM downloads") == []
 
 
+def test_a_reactor_of_other_code_is_named(site, workspace):
+    program = f"""
+import twisted.internet.reactor, vmmr_data
+try:
+    vmmr_data.crawl({str(workspace.root)!r}, {site.stock!r})
+except vmmr_data.VmmrError as error:
+    print(error)
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "fresh process" in run.stdout
+    assert run.stderr == ""
+
+
 def test_a_disk_error_reaches_the_caller(site, crawl, workspace):
     workspace.root.mkdir()
     (workspace.root / "raw").touch()

@@ -1,5 +1,7 @@
 """`crawl` and `inspect`."""
 
+import atexit
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -67,6 +69,9 @@ def crawl(
         browser=browser,
         contact=contact,
     )
+    # Scrapy's imports leave many objects, and the collector would scan them again and again.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     show(vmmr_data.crawl(workspace, urls, options), as_json)
 
 

@@ -37,7 +37,6 @@ def scrapy_settings(options: CrawlOptions) -> dict[str, Any]:
     built_in = "scrapy.downloadermiddlewares."
     return {
         "USER_AGENT": _user_agent(options.contact),
-        "TWISTED_REACTOR_ENABLED": False,
         # Each `_BASE` lists all that runs: no telnet console, remote control or file: handler,
         # and no cookie middleware, which downloads the public suffix list.
         "EXTENSIONS_BASE": {},
@@ -86,35 +85,36 @@ def run_spider(
         from vmmr_data.spiders.rendering import browser_settings
 
         settings |= browser_settings(options)
-    settings["TWISTED_REACTOR_ENABLED"] = options.render or is_reactor_installed()
-    crawler = Crawler(spider_class, settings)
+    reactor_loop = _reactor_loop() if options.render or is_reactor_installed() else None
+    crawler = Crawler(spider_class, settings | {"TWISTED_REACTOR_ENABLED": bool(reactor_loop)})
     outcome: Future[Result] = Future()
     interrupted = threading.Event()
+    task: asyncio.Future[Result]
+    closing: asyncio.Task[None]
 
     async def run_job() -> None:
+        nonlocal task, closing
         assert isinstance(crawler.spider, DealerSpider)
         task = asyncio.ensure_future(job(crawler.spider))
         while not (task.done() or interrupted.is_set()):
             await asyncio.wait([task], timeout=0.1)
         task.cancel()
         await asyncio.wait([task])
-        tasks.append(task)
-        closing.append(asyncio.create_task(crawler.stop_async(mode="fast")))
+        # Left to itself, Scrapy may take seconds to notice that it is idle.
+        closing = asyncio.create_task(crawler.stop_async(mode="fast"))
 
     async def run_crawler() -> None:
         try:
             hosts = Hosts(start_hosts, options.delay)
             await crawler.crawl_async(options, names, hosts=hosts, job=run_job)
-            await asyncio.gather(*closing)
-            outcome.set_result(tasks[0].result())
+            await closing
+            outcome.set_result(task.result())
         except BaseException as error:
             outcome.set_exception(error)
 
-    tasks: list[asyncio.Future[Result]] = []
-    closing: list[asyncio.Task[None]] = []
     try:
-        if settings["TWISTED_REACTOR_ENABLED"]:
-            asyncio.run_coroutine_threadsafe(run_crawler(), _reactor_loop())
+        if reactor_loop:
+            asyncio.run_coroutine_threadsafe(run_crawler(), reactor_loop)
         else:
             threading.Thread(target=asyncio.run, args=[run_crawler()], daemon=True).start()
         while not wait([outcome], timeout=0.5).done:  # Windows cannot interrupt an endless wait

@@ -1,0 +1,187 @@
+"""Times a whole crawl on loopback against Scrapy's pipelines and img2dataset, on the same photos.
+
+    python benchmarks/crawl_speed.py [--photos labels.csv] [--runs 3]
+
+The table needs the columns path, listing, title, make, model and year.
+The peers are handed the photos' addresses. vmmr-data finds them on list and advert pages, and
+records them in its catalog. The peers are installed into benchmarks/.peers/crawl on first use.
+"""
+
+import argparse
+import asyncio
+import csv
+import json
+import math
+import os
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import defaultdict
+from html import escape
+from pathlib import Path
+
+from aiohttp import web
+
+HERE = Path(__file__).resolve().parent
+DATA = Path(os.environ.get("VMMR_TEST_DATA", HERE.parents[1] / "shared" / "data"))
+PEERS = ("img2dataset==1.47.0", "scrapy==2.20.0", "pillow")
+CARS_A_PAGE = 24
+
+SCRAPY_PEER = """
+import sys, scrapy, scrapy.crawler
+pipeline, field, urls, folder = sys.argv[1:]
+class Photos(scrapy.Spider):
+    name = "photos"
+    start_urls = ["data:,"]  # items from start() would add a wait for the 5 s heartbeat
+    def parse(self, response):
+        for url in open(urls).read().split():
+            yield {field: [url]}
+process = scrapy.crawler.CrawlerProcess({
+    "ITEM_PIPELINES": {pipeline: 1}, "IMAGES_STORE": folder, "FILES_STORE": folder,
+    "CONCURRENT_REQUESTS_PER_DOMAIN": 16, "LOG_LEVEL": "ERROR", "COOKIES_ENABLED": False,
+    "TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False})
+process.crawl(Photos)
+process.start()
+"""
+
+
+class Site:
+    """The table's listings as a dealer's site; /stock/10 lists each of them ten times."""
+
+    def __init__(self, table):
+        cars = defaultdict(list)
+        with table.open(encoding="utf-8-sig", newline="") as file:
+            for row in csv.DictReader(file):
+                cars[row["listing"]].append(row)
+        self.cars = list(cars.values())
+        self.folder = table.parent
+        self.socket = socket.create_server(("127.0.0.1", 0), backlog=1024)
+        self.url = f"http://127.0.0.1:{self.socket.getsockname()[1]}"
+        threading.Thread(target=asyncio.run, args=[self.serve()], daemon=True).start()
+
+    async def serve(self):
+        app = web.Application()
+        app.router.add_get("/stock/{copies}", self.stock)
+        app.router.add_get("/car/{car}", self.advert)
+        app.router.add_get("/photos/{car}/{photo}.jpg", self.photo)
+        runner = web.AppRunner(app, access_log=None)
+        await runner.setup()
+        await web.SockSite(runner, self.socket, backlog=1024).start()
+        await asyncio.Event().wait()
+
+    def rows(self, car):
+        return self.cars[car % len(self.cars)]
+
+    def photo_urls(self, car):
+        return [f"{self.url}/photos/{car}/{index}.jpg" for index in range(len(self.rows(car)))]
+
+    async def stock(self, request):
+        total = len(self.cars) * int(request.match_info["copies"])
+        page = int(request.query.get("page", 1))
+        cars = range((page - 1) * CARS_A_PAGE, min(page * CARS_A_PAGE, total))
+        html = "".join(
+            f'<article><a href="/car/{car}"><img src="{self.photo_urls(car)[0]}">'
+            f"<h2>{escape(self.rows(car)[0]['title'])}</h2></a><p>$12,500</p></article>"
+            for car in cars
+        )
+        if cars.stop < total:
+            html += f'<a rel="next" href="?page={page + 1}">Next</a>'
+        return web.Response(text=f"<h1>Stock</h1><main>{html}</main>", content_type="text/html")
+
+    async def advert(self, request):
+        car = int(request.match_info["car"])
+        row, photos = self.rows(car)[0], self.photo_urls(car)
+        facts = {"@type": "Car", "name": row["title"], "brand": row["make"], "model": row["model"]}
+        facts |= {"vehicleModelDate": row["year"], "image": photos[0]}
+        gallery = "".join(f'<img src="{url}">' for url in photos)
+        html = (
+            f'<script type="application/ld+json">{json.dumps(facts)}</script>'
+            f'<h1>{escape(row["title"])}</h1><div class="gallery">{gallery}</div>'
+        )
+        return web.Response(text=html, content_type="text/html")
+
+    async def photo(self, request):
+        row = self.rows(int(request.match_info["car"]))[int(request.match_info["photo"])]
+        body = (self.folder / row["path"]).read_bytes()
+        return web.Response(body=body, content_type="image/jpeg")
+
+
+def install_peers():
+    """The folder of the peers' programs."""
+    folder = HERE / ".peers" / "crawl"
+    if not all((folder / "bin" / name).exists() for name in ("img2dataset", "scrapy")):
+        print(f"installing {', '.join(PEERS)} into {folder}", file=sys.stderr)
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([folder / "bin" / "pip", "install", "-q", *PEERS], check=True)
+    return folder / "bin"
+
+
+def measure(command):
+    """Seconds, CPU seconds, peak megabytes of the largest process, and the photos written."""
+    offline = {"NO_ALBUMENTATIONS_UPDATE": "1", "WANDB_MODE": "disabled", "no_proxy": "127.0.0.1"}
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            [*command, folder], stdout=output, stderr=output, env=os.environ | offline
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = status
+        if status:
+            output.seek(0)
+            sys.exit(output.read().decode(errors="replace"))
+        photos = sum(path.suffix in (".jpg", ".png") for path in Path(folder).rglob("*"))
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return seconds, usage.ru_utime + usage.ru_stime, megabytes, photos
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--photos", type=Path, default=DATA / "dealers" / "labels.csv")
+    parser.add_argument("--runs", type=int, default=3)
+    arguments = parser.parse_args()
+    if not arguments.photos.is_file():
+        parser.error(f"no table at {arguments.photos}; name one with --photos")
+    site, peers = Site(arguments.photos), install_peers()
+    addresses = [url for car in range(len(site.cars)) for url in site.photo_urls(car)]
+    cores = os.cpu_count()
+    with tempfile.NamedTemporaryFile("w", suffix=".txt") as urls:
+        urls.write("\n".join(addresses))
+        urls.flush()
+        ours = [sys.executable, "-m", "vmmr_data", "crawl", "--delay", "0"]
+        scrapy = [peers / "python", "-c", SCRAPY_PEER]
+        images = "scrapy.pipelines.images.ImagesPipeline"
+        files = "scrapy.pipelines.files.FilesPipeline"
+        peer = [peers / "img2dataset", "--url_list", urls.name, "--thread_count", "32"]
+        peer += ["--processes_count", str(cores), "--resize_mode", "no"]
+        # Its default shard would hold all the photos, and so leave the work to one process.
+        peer += ["--number_sample_per_shard", str(math.ceil(len(addresses) / cores))]
+        commands = {
+            "vmmr-data": [*ours, f"{site.url}/stock/1", "-w"],
+            "Scrapy ImagesPipeline": [*scrapy, images, "image_urls", urls.name],
+            "Scrapy FilesPipeline": [*scrapy, files, "file_urls", urls.name],
+            "img2dataset, no resizing": [*peer, "--output_folder"],
+            "img2dataset, original bytes": [*peer, "--disable_all_reencoding", "--output_folder"],
+            "vmmr-data, ten times the site": [*ours, f"{site.url}/stock/10", "-w"],
+        }
+        # In turns, so that a slow spell of the machine falls on all alike.
+        rounds = [[measure(line) for line in commands.values()] for _ in range(arguments.runs)]
+    medians = [
+        [statistics.median(figures) for figures in zip(*runs, strict=True)]
+        for runs in zip(*rounds, strict=True)
+    ]
+    print(f"Whole process, median of {arguments.runs} runs on {cores} cores.\n")
+    print("| tool | photos | seconds | CPU seconds | peak MB | time a photo, vmmr-data = 1 |")
+    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+    for name, (seconds, cpu, megabytes, photos) in zip(commands, medians, strict=True):
+        ratio = seconds / max(photos, 1) / (medians[0][0] / medians[0][3])
+        cells = [f"{photos:,.0f}", f"{seconds:.1f}", f"{cpu:.1f}", f"{megabytes:.0f}"]
+        print(f"| {name} | {' | '.join(cells)} | {ratio:.1f} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -14,20 +14,15 @@ import json
 import math
 import os
 import socket
-import statistics
-import subprocess
-import sys
 import tempfile
 import threading
-import time
 from collections import defaultdict
 from html import escape
 from pathlib import Path
 
 from aiohttp import web
+from harness import DATA, VMMR_DATA, install_peers, measure, median_cost, print_table
 
-HERE = Path(__file__).resolve().parent
-DATA = Path(os.environ.get("VMMR_TEST_DATA", HERE.parents[1] / "shared" / "data"))
 PEERS = ("img2dataset==1.47.0", "scrapy==2.20.0", "pillow")
 CARS_A_PAGE = 24
 
@@ -110,33 +105,11 @@ class Site:
         return web.Response(body=body, content_type="image/jpeg")
 
 
-def install_peers():
-    """The folder of the peers' programs."""
-    folder = HERE / ".peers" / "crawl"
-    if not all((folder / "bin" / name).exists() for name in ("img2dataset", "scrapy")):
-        print(f"installing {', '.join(PEERS)} into {folder}", file=sys.stderr)
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([folder / "bin" / "pip", "install", "-q", *PEERS], check=True)
-    return folder / "bin"
-
-
-def measure(command):
-    """Seconds, CPU seconds, peak megabytes of the largest process, and the photos written."""
-    offline = {"NO_ALBUMENTATIONS_UPDATE": "1", "WANDB_MODE": "disabled", "no_proxy": "127.0.0.1"}
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            [*command, folder], stdout=output, stderr=output, env=os.environ | offline
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = status
-        if status:
-            output.seek(0)
-            sys.exit(output.read().decode(errors="replace"))
-        photos = sum(path.suffix in (".jpg", ".png") for path in Path(folder).rglob("*"))
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return seconds, usage.ru_utime + usage.ru_stime, megabytes, photos
+def run(command):
+    """The cost of a command that takes its output folder last, and how many photos it wrote."""
+    with tempfile.TemporaryDirectory() as folder:
+        cost = measure([*command, folder])
+        return cost, sum(path.suffix in (".jpg", ".png") for path in Path(folder).rglob("*"))
 
 
 def main():
@@ -146,13 +119,13 @@ def main():
     arguments = parser.parse_args()
     if not arguments.photos.is_file():
         parser.error(f"no table at {arguments.photos}; name one with --photos")
-    site, peers = Site(arguments.photos), install_peers()
+    site, peers = Site(arguments.photos), install_peers("crawl", PEERS)
     addresses = [url for car in range(len(site.cars)) for url in site.photo_urls(car)]
     cores = os.cpu_count()
     with tempfile.NamedTemporaryFile("w", suffix=".txt") as urls:
         urls.write("\n".join(addresses))
         urls.flush()
-        ours = [sys.executable, "-m", "vmmr_data", "crawl", "--delay", "0"]
+        ours = [*VMMR_DATA, "crawl", "--delay", "0"]
         scrapy = [peers / "python", "-c", SCRAPY_PEER]
         images = "scrapy.pipelines.images.ImagesPipeline"
         files = "scrapy.pipelines.files.FilesPipeline"
@@ -169,18 +142,17 @@ def main():
             "vmmr-data, ten times the site": [*ours, f"{site.url}/stock/10", "-w"],
         }
         # In turns, so that a slow spell of the machine falls on all alike.
-        rounds = [[measure(line) for line in commands.values()] for _ in range(arguments.runs)]
-    medians = [
-        [statistics.median(figures) for figures in zip(*runs, strict=True)]
-        for runs in zip(*rounds, strict=True)
-    ]
+        rounds = [[run(line) for line in commands.values()] for _ in range(arguments.runs)]
+    rows, our_pace = [], None
+    for name, runs in zip(commands, zip(*rounds, strict=True), strict=True):
+        costs, counts = zip(*runs, strict=True)
+        cost, photos = median_cost(costs), min(counts)
+        pace = cost.seconds / photos
+        our_pace = our_pace or pace
+        rows.append([name, f"{photos:,}", *cost.cells(), f"{pace / our_pace:.1f}"])
     print(f"Whole process, median of {arguments.runs} runs on {cores} cores.\n")
-    print("| tool | photos | seconds | CPU seconds | peak MB | time a photo, vmmr-data = 1 |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
-    for name, (seconds, cpu, megabytes, photos) in zip(commands, medians, strict=True):
-        ratio = seconds / max(photos, 1) / (medians[0][0] / medians[0][3])
-        cells = [f"{photos:,.0f}", f"{seconds:.1f}", f"{cpu:.1f}", f"{megabytes:.0f}"]
-        print(f"| {name} | {' | '.join(cells)} | {ratio:.1f} |")
+    heading = ["tool", "photos", "seconds", "CPU seconds", "peak MB", "time a photo, vmmr-data = 1"]
+    print_table(heading, rows)
 
 
 if __name__ == "__main__":

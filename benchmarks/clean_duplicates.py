@@ -14,12 +14,11 @@ from pathlib import Path
 
 import numpy as np
 from alterations import ALTERATIONS, repost
-from harness import DATA, HERE, install_peers, measure, print_table
+from clean_peers import peer_command
+from harness import DATA, measure, print_table
 
 import vmmr_data
 from vmmr_data.core.groups import connected_groups
-
-PEERS = ("imagededup==0.3.3.post2", "cleanvision==0.3.7")
 
 
 def read_rows(name):
@@ -56,8 +55,7 @@ def our_pairs(workspace, folder):
 
 
 def phash_pairs(folder, output):
-    python = install_peers("clean", PEERS, share_libraries=True) / "python"
-    measure([python, HERE / "clean_peers.py", "imagededup_phash", folder, output])
+    measure([*peer_command("imagededup_phash"), folder, output])
     return {frozenset((a, b)) for a, found in json.loads(output.read_text()).items() for b in found}
 
 

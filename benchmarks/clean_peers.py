@@ -7,6 +7,14 @@ import json
 import sys
 from pathlib import Path
 
+from harness import install_peers
+
+PEERS = ("imagededup==0.3.3.post2", "cleanvision==0.3.7")
+
+
+def peer_command(tool):
+    return [install_peers("clean", PEERS, share_libraries=True) / "python", __file__, tool]
+
 
 def imagededup_phash(folder):
     from imagededup.methods import PHash

@@ -22,6 +22,9 @@ class Cost(NamedTuple):
     cpu_seconds: float
     megabytes: float  # the peak of the largest process
 
+    def cells(self):
+        return f"{self.seconds:.1f}", f"{self.cpu_seconds:.1f}", f"{self.megabytes:,.0f}"
+
 
 def install_peers(name, packages, share_libraries=False):
     """The `bin` folder of an environment with these packages, made on first use.

@@ -24,7 +24,7 @@ class Comparer:
     def __init__(self, cache: PictureCache, workers: int | None) -> None:
         self.cache = cache
         self.workers = workers
-        self._thumbnail = lru_cache(2048)(Thumbnail.from_jpeg)
+        self._thumbnail = lru_cache(1024)(Thumbnail)
 
     def search_new(self) -> None:
         """Compare every picture that is new with its likeliest copies among all pictures."""

@@ -5,7 +5,6 @@ exactly on its original, while two shots differ in perspective even when the car
 """
 
 import math
-from functools import cached_property
 from typing import NamedTuple
 
 import cv2
@@ -15,6 +14,7 @@ from usearch.compiled import MetricKind
 from usearch.index import search
 
 from vmmr_data.curation.cleaning.backbones import Floats, Pixels
+from vmmr_data.curation.cleaning.duplicates.layouts import could_match, layout
 
 Affine = NDArray[np.float64]  # (2, 3): from a place in one thumbnail to that place in the other
 
@@ -31,35 +31,44 @@ class Match(NamedTuple):
     zoom: float = 0.0  # the log of how much more of the scene one shows than the other
 
 
+class _Side(NamedTuple):
+    """A thumbnail, straight or mirrored, with its keypoints and their descriptors."""
+
+    grey: Pixels
+    keypoints: tuple[Floats, Pixels] | None
+
+
 class Thumbnail:
-    """A grey picture, with what matching needs of it worked out once and only on demand."""
+    def __init__(self, jpeg: bytes) -> None:
+        self._grey = np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
+        self.layout = layout(self._grey)
+        # Not `cached_property`, whose lock in Python 3.11 would let one thread work at a time.
+        self._sides: dict[bool, _Side] = {}
 
-    def __init__(self, grey: Pixels) -> None:
-        self.grey = grey
+    def side(self, mirrored: bool) -> _Side:
+        if mirrored not in self._sides:
+            grey = np.asarray(cv2.flip(self._grey, 1)) if mirrored else self._grey
+            self._sides[mirrored] = _Side(grey, _keypoints(grey))
+        return self._sides[mirrored]
 
-    @classmethod
-    def from_jpeg(cls, data: bytes) -> "Thumbnail":
-        return cls(np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_GRAYSCALE)))
 
-    @cached_property
-    def mirrored(self) -> "Thumbnail":
-        return Thumbnail(np.asarray(cv2.flip(self.grey, 1)))
-
-    @cached_property
-    def keypoints(self) -> tuple[Floats, Pixels] | None:
-        orb = cv2.ORB.create(_KEYPOINTS, 1.2, 3, 12, 0, 2, cv2.ORB_FAST_SCORE, 21, 10)
-        points, descriptors = orb.detectAndCompute(self.grey, None)
-        if len(points) < _FEWEST_AGREEING:
-            return None
-        return np.asarray(cv2.KeyPoint.convert(points)), np.asarray(descriptors)
+def _keypoints(grey: Pixels) -> tuple[Floats, Pixels] | None:
+    orb = cv2.ORB.create(_KEYPOINTS, 1.2, 3, 12, 0, 2, cv2.ORB_FAST_SCORE, 21, 10)
+    points, descriptors = orb.detectAndCompute(grey, None)
+    if len(points) < _FEWEST_AGREEING:
+        return None
+    return np.asarray(cv2.KeyPoint.convert(points)), np.asarray(descriptors)
 
 
 def match(a: Thumbnail, b: Thumbnail) -> Match:
-    straight = _match(a, b)
-    return straight if straight.score > 0.97 else max(straight, _match(a, b.mirrored))
+    best = Match(0.0)
+    for mirrored in (False, True):
+        if best.score <= 0.97 and could_match(a.layout, b.layout, mirrored):
+            best = max(best, _match(a.side(False), b.side(mirrored)))
+    return best
 
 
-def _match(a: Thumbnail, b: Thumbnail) -> Match:
+def _match(a: _Side, b: _Side) -> Match:
     affine = _align(a, b)
     if affine is None or (growth := np.linalg.det(affine[:, :2])) <= 0:
         return Match(0.0)
@@ -69,7 +78,7 @@ def _match(a: Thumbnail, b: Thumbnail) -> Match:
     return Match(round(score, 4), round(abs(math.log(growth)), 3))
 
 
-def _align(a: Thumbnail, b: Thumbnail) -> Affine | None:
+def _align(a: _Side, b: _Side) -> Affine | None:
     if a.keypoints is None or b.keypoints is None:  # too plain for keypoints: frame on frame
         return np.diag([*np.divide(b.grey.shape, a.grey.shape)[::-1], 1])[:2]
     (points, descriptors), (other_points, other_descriptors) = a.keypoints, b.keypoints

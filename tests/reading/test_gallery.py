@@ -89,6 +89,10 @@ GALLERIES = {
         f"""<img src="/p/large/1.jpg"><p>{each('<img src="/p/thumb/N.jpg">')}</p>""",
         "/p/large/N.jpg",
     ),
+    "thumbnails in a nav": (
+        f"""<img src="/p/1.jpg"><nav>{each('<button><img src="/p/N.jpg"></button>')}</nav>""",
+        "/p/N.jpg",
+    ),
     "cover apart": (
         f"""<img src="/p/1.jpg"><div class="gallery">{each("<img src=/p/N.jpg>", (2, 3))}</div>""",
         "/p/N.jpg",
@@ -115,6 +119,7 @@ GALLERIES = {
         + '<img src="/p/1-300x200.jpg">',
         "/p/N.jpg",
     ),
+    "json-ld in one string": (ld(each("/p/N.jpg, ")), "/p/N.jpg"),
     "json-ld and thumbnails": (
         ld([f"/x/{n}.jpg" for n in NUMBERS]) + each('<img src="/y/qN.jpg">'),
         "/x/N.jpg",

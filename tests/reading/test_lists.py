@@ -194,6 +194,8 @@ def test_a_home_page_with_featured_cars_also_has_leads(read):
     [
         ("/about", '<h1>About us</h1><img src="/a/1.jpg"><img src="/a/2.jpg"><p>Since 1998</p>'),
         ("/used/ford/focus", "<h1>Used Ford Focus</h1><p>No cars match.</p>"),
+        ("/range", '<h1>Our Models</h1><img src="/1.jpg"><img src="/2.jpg"><img src="/3.jpg">'),
+        ("/cars", '<b>Ford Search</b><img src="/1.jpg"><img src="/2.jpg"><img src="/3.jpg">'),
         ("/car/17", "<h1>Not found</h1>"),
         ("/blog/17", '<h1>2016 Ford Focus review</h1><img src="/a/1.jpg"><img src="/a/2.jpg">'),
         ("/shop/17", script({"@type": "Product", "name": "Floor mats", "image": "/a/1.jpg"})),

@@ -61,7 +61,7 @@ def test_a_profile_is_only_for_its_hosts(read, load):
 
 def test_a_profile_as_people_save_it(load):
     typed = PROFILE.replace('["dealer.example"]', '"https://www.Dealer.example/"')
-    typed = typed.replace("[detail]", "[Detail]").replace("\n", "\r\n")
+    typed = typed.replace("[detail]", "[Detail]").replace("\n", "\r\n").replace(" ", "\xa0")
     assert load(typed, "utf-8-sig") == load(PROFILE)
 
 

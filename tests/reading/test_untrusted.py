@@ -9,7 +9,7 @@ from vmmr_data.spiders.reading import DetailPage, ListPage
 ADVERT = '<h1>2016 Ford Focus</h1><p>Colour: Red</p><img src="/p/1.jpg"><img src="/p/2.jpg">'
 CAR = '{"@type": "Car", "name": "Kia Rio", "make": "Kia", "model": "Rio", "url": "/c/N", "id": N},'
 KEYS = """@type @id @graph name make model brand year color vin url image images offers item
-    itemListElement itemOffered value label id width title price seller totalPages"""
+    itemListElement itemOffered value label id width title price seller totalPages __ref slug"""
 
 
 def numbered(template, count):
@@ -46,6 +46,11 @@ HOSTILE = {
     "families": lambda n: "".join(f"<img src=/{chr(0x4E00 + i) * 3}/a.jpg>" for i in range(n)),
     "srcset": lambda n: '<img srcset="' + ", " * n * 20 + 'a 1w" style="' + "url( " * n + '">',
     "quotes": lambda n: '<img src=a onclick="' + "'a" * n * 20 + '">',
+    "joined photos": lambda n: '<input value="' + numbered("/N.jpg,", n) + '">',
+    "references": lambda n: "<script>{" + numbered('"pageN": {"a": {"__ref": "page0"}},', n),
+    "templates": lambda n: "<script>[" + numbered('{"images": ["/p/{w}/N.jpg"]},', n),
+    "forms": lambda n: numbered("<form action=/c><input type=hidden name=id value=N></form>", n),
+    "unlinked cards": lambda n: "<div><img src=/a.jpg>Kia Rio</div><div><img>Fiat 500</div>" * n,
     "labels": lambda n: "<table><tr>" + "<th>Make" * n,
     "long text": lambda n: "<h1>" + "1 " * n * 20 + "</h1><title>" + "a@" * n * 20,
 }

@@ -96,11 +96,11 @@ def read_advert(sources: Sources, given: list[Claim]) -> tuple[DetailPage, int]:
         item.data.get("image") or item.data.get("offers") for item in items
     )
     # "Ford servicing" reads as a make and an unknown model too.
-    is_named = is_known(names, names.resolve(make=page.make, model=page.model)) or (
-        (page.year and (page.make or page.model))
-        or (
-            page.model and (is_numbered or specifications or "advert" in topics(slug(document.url)))
-        )
+    is_filed = is_numbered or (sources.subject and "advert" in topics(slug(document.url)))
+    is_named = (
+        is_known(names, names.resolve(make=page.make, model=page.model))
+        or (page.year and (page.make or page.model))
+        or (page.model and (is_filed or specifications))
     )
     if not (is_named or specifications > 1 or is_described):
         return page, 0

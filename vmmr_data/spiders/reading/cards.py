@@ -10,7 +10,7 @@ from vmmr_data.spiders.reading import places
 from vmmr_data.spiders.reading.document import HEADINGS, Document, Node, Region
 from vmmr_data.spiders.reading.links import Link, links_away
 from vmmr_data.spiders.reading.pictures import shows_picture
-from vmmr_data.spiders.reading.titles import read_vehicle
+from vmmr_data.spiders.reading.titles import is_known, read_vehicle
 from vmmr_data.spiders.reading.words import PRICE_OR_MILEAGE, YEAR, topics
 
 _PLAUSIBLE, _CONVINCING = 3, 5
@@ -131,13 +131,15 @@ class _CardReader:
         text = self._document.text(node)
         title = self._title(run, node)
         parts = places.split(link.address)
-        is_named = bool(title or read_vehicle(self._names, places.slug(link.address)))
+        vehicle = read_vehicle(self._names, title or places.slug(link.address))
+        is_named = vehicle is not None
         is_pictured = self._picture_count(node) > 0
         is_offered = "advert" in topics(f"{parts.path} {parts.query}") or any(
             "open" in topics(other.text) for other in run
         )
         score = (
-            2 * is_named
+            is_named
+            + bool(vehicle and (vehicle.year or is_known(self._names, vehicle)))
             + 2 * bool(PRICE_OR_MILEAGE.search(text))
             + bool(YEAR.search(text))
             + is_pictured

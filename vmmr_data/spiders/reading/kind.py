@@ -25,12 +25,14 @@ def is_advert(
     folders = places.split(document.url).path.split("/")[1:3]
     is_article = any("editorial" in topics(name) for name in folders if len(name) < 12)
     others = len(listed.listings) - sum(card.is_recommended for card in cards)
+    numbers, shape = places.identifiers(document.url), places.shape(document.url)
+    if sources.state.has_results() and not (numbers or sources.subject or advert.year):
+        return False  # a search that a script has yet to draw
     if others <= 0:
         return signs >= (_AGAINST_APPEARANCES if is_article or is_home(document.url) else _ALONE)
     if is_home(document.url) or _counts_results(document, advert.model):
         return False
 
-    numbers, shape = places.identifiers(document.url), places.shape(document.url)
     own = names.resolve(make=advert.make, model=advert.model, year=advert.year)
     vehicles = [names.read_title(card.title or "") for card in cards]
     if own in vehicles and not sources.subject and not numbers:

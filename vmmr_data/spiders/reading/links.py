@@ -34,7 +34,8 @@ def links_away(document: Document, subject: Node | None, names: Names) -> Iterat
     own_folders = set(places.split(document.url).path.split("/"))
     for node, address in _site_links(document):
         is_in_menu = document.regions[node.index] == Region.CHROME
-        if is_in_menu or _is_elsewhere(address, own_folders, names):
+        is_above = document.url.startswith(address.rstrip("/") + "/")  # as a breadcrumb is
+        if is_in_menu or is_above or _is_elsewhere(address, own_folders, names):
             continue
         text = (
             document.text(node)[:200] or node.attrs.get("aria-label") or node.attrs.get("title", "")

@@ -50,8 +50,9 @@ class Profile:
 def load_profile(path: Path) -> Profile:
     """Raises UsageError, naming the setting, for whatever is wrong with the file."""
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return _parse(path.stem, table)
+        # A no-break space, as copied from a web page, would become part of a class's name.
+        text = path.read_text(encoding="utf-8-sig").replace("\xa0", " ")
+        return _parse(path.stem, tomllib.loads(text))
     except OSError as error:
         raise UsageError(f"cannot read the profile {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:

@@ -13,7 +13,7 @@ from vmmr_data.spiders.addresses import same_site
 from vmmr_data.spiders.reading.albums import Album, read_album
 from vmmr_data.spiders.reading.claims import Claim, object_claims
 from vmmr_data.spiders.reading.document import Document
-from vmmr_data.spiders.reading.places import identifiers, slug
+from vmmr_data.spiders.reading.places import identifiers, shape, slug
 from vmmr_data.spiders.reading.sizes import PHOTO_FILE
 from vmmr_data.spiders.reading.state import Entry, plain_text
 from vmmr_data.spiders.reading.titles import read_vehicle
@@ -21,6 +21,7 @@ from vmmr_data.spiders.reading.words import label, split_words, topics
 
 _TITLE_KEYS = ("title", "heading", "headline", "subject", "name")
 _LINK_WORDS = {"url", "href", "link", "permalink", "path", "uri"}
+_ID_KEY = re.compile(r"(?=.{4,60}$)(?:\D*\d){3}[\w-]*")
 _SLUG_KEYS = ("id", "uuid", "vin", "handle", "slug")
 _LAST_PART = re.compile(r"(.*[/=])([\w-]+)(/|\.\w+|)")
 _NOT_THE_BODY = {"interior", "upholstery", "seat", "trim", "wheels", "engine", "finance", "theme"}
@@ -44,13 +45,16 @@ class Record:
             if not isinstance(entry.value, dict):
                 break
             found.append(entry)
+            if _ID_KEY.fullmatch(self.entry.key):
+                break
         return found
 
     @property
     def array(self) -> Entry | None:
-        """The array that it is a member of."""
+        """The array that it is a member of, or the object that holds vehicles by their ids."""
         outer = self.holders[-1].parent
-        return outer if outer and isinstance(outer.value, list) else None
+        is_member = outer and (isinstance(outer.value, list) or _ID_KEY.fullmatch(self.entry.key))
+        return outer if is_member else None
 
 
 class State:
@@ -137,7 +141,13 @@ class State:
                 )
             if address and (record.vehicle.year or identifiers(address)):
                 found.setdefault(address, record.title)
-        return found
+        # Beside numbered adverts, the rest are searches such as /ford/focus/2016.
+        shapes = {shape(address) for address in found if identifiers(address)}
+        return {a: title for a, title in found.items() if not shapes or shape(a) in shapes}
+
+    def has_results(self) -> bool:
+        """Whether it lists vehicles, other than as recommendations."""
+        return any(array and not array.is_foreign for array in self._lists)
 
     def _address_forms(
         self, listed: list[Record], linked: list[str]

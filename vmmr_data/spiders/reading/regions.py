@@ -25,7 +25,7 @@ def mark_regions(document: Document, subject: Node | None) -> None:
     while index < len(document.nodes):
         node = document.nodes[index]
         region, end = Region.MAIN, node.end
-        if _is_chrome(node, paths) and not _is_gallery_header(document, node):
+        if _is_chrome(node, paths) and not _is_gallery(document, node):
             region = Region.CHROME
         elif "others" in node.marks and node.tag != "body":
             region = Region.OTHERS
@@ -49,10 +49,13 @@ def _is_chrome(node: Node, paths: Counter[int]) -> bool:
     return bool(_CHROME_NAME.search(f"#{node.attrs.get('id', '')} {node.attrs.get('class', '')}"))
 
 
-def _is_gallery_header(document: Document, node: Node) -> bool:
-    inside = document.nodes[node.index : min(node.end, node.index + _LARGEST_HEADER)]
-    tags = Counter(n.tag for n in inside if node.tag == "header" and not n.link)
-    return tags["img"] > 2 and not tags["nav"]
+def _is_gallery(document: Document, node: Node) -> bool:
+    """A header may be the advert's own, and a nav its strip of thumbnails."""
+    if node.tag not in ("header", "nav"):
+        return False
+    inside = document.nodes[node.index + 1 : min(node.end, node.index + _LARGEST_HEADER)]
+    pictures = sum(n.tag == "img" and not n.link for n in inside)
+    return pictures > 2 and not any(n.tag == "nav" or n.link for n in inside)
 
 
 def _announces_others(document: Document, node: Node) -> bool:

@@ -92,7 +92,8 @@ def _in_gallery(pictures: list[Picture], vouched: set[Node]) -> list[Picture]:
             return folder in folders and (picture is cover or bool(identifiers(folder)))
         return folder in folders or picture is cover or start < picture.node.index < end
 
-    return [p for p in pictures if p.node in kept or belongs(p)]
+    gallery = Gallery([p.variants for p in inside])
+    return [p for p in pictures if p.node in kept or belongs(p) or gallery.find(p.variants)]
 
 
 def _merged(pictures: list[Picture]) -> list[Photo]:
@@ -102,7 +103,8 @@ def _merged(pictures: list[Picture]) -> list[Photo]:
     for run in runs:
         gallery.add([p.variants for p in run], only_sizes=_is_strip(run) and len(run) <= slides)
     # Runs may interleave, as when only some slides have a caption's wrapper.
-    found = (gallery.find(picture.variants, loosely=False) for picture in pictures)
+    slides_first = sorted(pictures, key=lambda picture: largest(picture.variants).width <= SMALL)
+    found = (gallery.find(picture.variants, loosely=False) for picture in slides_first)
     return list({id(photo): photo for photo in found if photo}.values())
 
 

@@ -29,8 +29,10 @@ _SIZE_WORDS = {
     for word in words.split()
 }
 _SIZE = re.compile(
-    r"(?<![a-z0-9])(?:(?P<across>\d{2,4})x\d{1,4}(?:x\d{1,3}|[a-z])?|(?:w[_-]?|s-l|width[_=-])"
-    rf"(?P<width>\d{{2,4}})|(?P<word>{'|'.join(_SIZE_WORDS)})|h[_-]?\d{{2,4}}(?=[,/])|"
+    r"(?<![a-z0-9])(?:(?P<across>\d{2,4})(?:x\d{1,4}(?:x\d{1,3}|[a-z])?|w(?=/))|"
+    r"(?:w[_-]?|s-l|width[_=-])(?P<width>\d{2,4})|"
+    rf"(?P<word>{'|'.join(_SIZE_WORDS)})(?:\d(?=/))?|"
+    r"h[_-]?\d{2,4}(?=[,/])|"
     r"(?<=/)(?P<folder>\d{3,4})_\d{3,4}(?:_[a-z])?(?=/)|"
     r"[cfq]_[a-z0-9]+(?=[,/])|(?<=@)[23]x)(?![a-z0-9])"
 )

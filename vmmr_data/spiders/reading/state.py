@@ -52,7 +52,7 @@ def embedded_state(document: Document) -> list[Entry]:
 
 
 def entries(data: Any, origin: str) -> Iterator[Entry]:
-    """Each object and array once, parents first, JSON inside strings included."""
+    """Each object and array once, parents first. Packed values are unpacked in place."""
     stack = [Entry(data, "", None, origin)] if isinstance(data, dict | list) else []
     seen: dict[int, Entry] = {}
     while stack:
@@ -64,13 +64,7 @@ def entries(data: Any, origin: str) -> Iterator[Entry]:
         children = []
         for place, value in entry.value.items() if is_object else enumerate(entry.value):
             key = str(place) if is_object else entry.key
-            if origin == _ISLAND and isinstance(value, list) and value[:1] in ([0], [1]):
-                value = entry.value[place] = value[-1]
-            if isinstance(value, str):
-                is_json = value.startswith(('{"', '[{"', '["'))
-                value = parse_json(value) if is_json else _joined_photos(value)
-            elif isinstance(value, dict) and isinstance(name := value.get("__ref"), str):
-                value = entry.value[place] = _cached(entry, name)
+            value = entry.value[place] = _unwrapped(value, entry)
             if value and isinstance(value, dict | list):
                 is_foreign = entry.is_foreign or _is_foreign(key)
                 children.append(Entry(value, key, entry, origin, is_foreign, entry.depth + 1))
@@ -89,10 +83,15 @@ def plain_text(value: Any) -> str | None:
     return " ".join(unescape(str(value)[:300]).split()) or None
 
 
-def _cached(entry: Entry, name: str) -> Any:
-    """What {"__ref": name} stands for in a GraphQL client's cache."""
-    stores = (outer.value for outer in entry.lineage(8) if isinstance(outer.value, dict))
-    return next((store[name] for store in stores if name in store), None)
+def _unwrapped(value: Any, holder: Entry) -> Any:
+    if isinstance(value, str):
+        is_json = value.startswith(('{"', '[{"', '["'))
+        return (parse_json(value) if is_json else _joined_photos(value)) or value
+    if isinstance(value, dict) and isinstance(name := value.get("__ref"), str):  # a GraphQL cache
+        stores = (outer.value for outer in holder.lineage(8) if isinstance(outer.value, dict))
+        return next((store[name] for store in stores if name in store), None)
+    is_typed = holder.origin == _ISLAND and isinstance(value, list) and value[:1] in ([0], [1])
+    return value[-1] if is_typed else value
 
 
 def _joined_photos(text: str) -> list[str] | None:

@@ -31,7 +31,9 @@ def read_vehicle(names: Names, text: str) -> Vehicle | None:
     vehicle = names.read_title(text[:_LONGEST_TITLE])
     if vehicle.year and (vehicle.make or vehicle.model):
         return vehicle
-    return vehicle if vehicle.model and "business" not in topics(vehicle.model) else None
+    if not vehicle.model or "range" in topics(text):  # "Our models" is no Model S
+        return None
+    return None if "business" in topics(vehicle.model) else vehicle
 
 
 def is_known(names: Names, vehicle: Vehicle | None) -> bool:

@@ -4,7 +4,6 @@ python benchmarks/clean_duplicates.py [--seed N] [--copies N]
 """
 
 import argparse
-import csv
 import itertools
 import json
 import shutil
@@ -15,15 +14,10 @@ from pathlib import Path
 import numpy as np
 from alterations import ALTERATIONS, repost
 from clean_peers import peer_command
-from harness import DATA, measure, print_table
+from harness import DATA, dealer_table, measure, print_table
 
 import vmmr_data
 from vmmr_data.core.groups import connected_groups
-
-
-def read_rows(name):
-    with (DATA / "dealers" / name).open(encoding="utf-8") as table:
-        return list(csv.DictReader(table))
 
 
 def lay_out(folder, rows, copies, chance):
@@ -76,12 +70,12 @@ def main():
     parser.add_argument("--copies", type=int, default=55, help="of each alteration")
     parser.add_argument("--keep", type=Path, help="work in this new folder, and leave it")
     arguments = parser.parse_args()
-    chance, verdicts = np.random.default_rng(arguments.seed), read_rows("pairs.csv")
+    chance, verdicts = np.random.default_rng(arguments.seed), dealer_table("pairs.csv")
     with tempfile.TemporaryDirectory() as scratch:
         scratch = arguments.keep or Path(scratch)
         folder = scratch / "photos"
         folder.mkdir(parents=True)
-        behind, reposts = lay_out(folder, read_rows("labels.csv"), arguments.copies, chance)
+        behind, reposts = lay_out(folder, dealer_table("labels.csv"), arguments.copies, chance)
         ours, best = our_pairs(scratch / "workspace", folder)
         theirs = phash_pairs(folder, scratch / "phash.json")
     table = []

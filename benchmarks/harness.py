@@ -1,5 +1,6 @@
 """What the benchmarks share: the data, the peers' own environments, and timing a process."""
 
+import csv
 import os
 import statistics
 import subprocess
@@ -24,6 +25,11 @@ class Cost(NamedTuple):
 
     def cells(self):
         return f"{self.seconds:.1f}", f"{self.cpu_seconds:.1f}", f"{self.megabytes:,.0f}"
+
+
+def dealer_table(name):
+    with (DATA / "dealers" / name).open(encoding="utf-8") as table:
+        return list(csv.DictReader(table))
 
 
 def install_peers(name, packages, share_libraries=False):
@@ -54,8 +60,11 @@ def measure(command, **environment):
         if process.returncode:
             output.seek(0)
             sys.exit(output.read().decode(errors="replace"))
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, megabytes)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, peak_megabytes(usage))
+
+
+def peak_megabytes(usage):
+    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def median_cost(costs):

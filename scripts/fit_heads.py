@@ -20,6 +20,7 @@ from vmmr_data.core.executor import map_photos
 from vmmr_data.core.images import open_photo
 from vmmr_data.curation.cleaning import backbones, views
 from vmmr_data.curation.cleaning.backbones import GLANCE, LOOKS, Backbone, open_session
+from vmmr_data.curation.cleaning.measuring import look_at_file
 from vmmr_data.curation.cleaning.resnet_graph import build_graph
 
 SVM_COST = 0.0003
@@ -45,12 +46,12 @@ def view_table(backbone, looks, examples):
     """Features by look, and each row's view, source and whether it is an unaltered photo."""
 
     def rows_of(example):
-        pictures = [(open_photo(example.path, looks[0].decode_size).image, example.view)]
-        pictures += variations(example) if example.source != "stanford-test" else []
-        return [
-            ([backbone.features(k, np.asarray(image)) for k in looks], view, example.source, i == 0)
-            for i, (image, view) in enumerate(pictures)
-        ]
+        unaltered = [look_at_file(look, backbone, example.path) for look in looks]
+        rows = [(unaltered, example.view, example.source, True)]
+        for image, view in variations(example) if example.source != "stanford-test" else []:
+            features = [backbone.features(look, np.asarray(image)) for look in looks]
+            rows.append((features, view, example.source, False))
+        return rows
 
     rows = [row for rows in map_photos(rows_of, examples, "Views", len(examples)) for row in rows]
     features, *columns = map(np.array, zip(*rows, strict=True))

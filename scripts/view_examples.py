@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageFont, ImageOps
 
+from vmmr_data.chain.demo import drawings
 from vmmr_data.core.images import decode
 
 CARD_TEXTS = (
@@ -58,6 +59,9 @@ def variations(example: Example) -> Iterator[tuple[Image.Image, str]]:
             yield _drawing(photo, chance), "detail"
         elif kind < 0.6:
             yield _window(photo, chance.uniform(0.25, 0.4), chance), "detail"
+        elif kind < 0.65:
+            body = chance.choice(list(drawings.BODIES.values()))
+            yield _retouch(drawings.draw_exterior(body, _color(chance), chance), chance), "detail"
 
 
 def _window(photo: Image.Image, share: float, chance: random.Random) -> Image.Image:

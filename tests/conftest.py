@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from samples import Lot, read_rows
 
 from vmmr_data.core.workspace import Workspace
 
@@ -22,6 +23,24 @@ def real_data():
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path / "workspace")
+
+
+@pytest.fixture
+def lot(tmp_path, workspace):
+    return Lot(tmp_path / "lot", workspace)
+
+
+@pytest.fixture(scope="session")
+def dealer_rows(real_data):
+    rows = read_rows(real_data / "dealers" / "labels.csv")
+    return [{**row, "file": real_data / "dealers" / row["path"]} for row in rows]
+
+
+@pytest.fixture(scope="session")
+def exteriors(dealer_rows):
+    """One real photo of each of twelve cars, from both dealers."""
+    by_listing = {row["listing"]: row["file"] for row in dealer_rows if row["view"] == "exterior"}
+    return list(by_listing.values())[4::10]
 
 
 @pytest.fixture

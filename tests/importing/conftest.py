@@ -4,13 +4,6 @@ import itertools
 import pytest
 from PIL import Image
 
-from vmmr_data.core.workspace import Workspace
-
-
-@pytest.fixture
-def workspace(tmp_path):
-    return Workspace(tmp_path / "workspace")
-
 
 @pytest.fixture
 def source(tmp_path):

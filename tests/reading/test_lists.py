@@ -216,3 +216,9 @@ def test_a_plain_advert_beside_unlabelled_cards(read, address, heading):
     page = read(body + html, path)
     assert isinstance(page, DetailPage)
     assert (page.model, page.year, len(page.photos)) == ("Corsa", None, 2)
+
+
+def test_a_random_id_with_few_digits_is_an_id_among_its_neighbours(read):
+    links = [f"/cars/zorg-q-{key}" for key in ("f33968cd", "c8bb80ca", "294ea976", "86a9af02")]
+    cards = "".join(f'<li><a href="{link}"><img src="/t.jpg">Zorg Q</a></li>' for link in links)
+    assert read(f"<ul>{cards}</ul>", "/stock").listings == [SITE + link for link in links]

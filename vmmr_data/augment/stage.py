@@ -21,7 +21,8 @@ from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.executor import batched, map_photos, usable_cores
 from vmmr_data.core.files import atomic_folder
 from vmmr_data.core.progress import counted, expect, log, tally
-from vmmr_data.core.workspace import PathLike, Workspace
+from vmmr_data.core.settings import require
+from vmmr_data.core.workspace import PathLike, Workspace, previous_version
 from vmmr_data.curation.cleaning.stage import clean_as_before
 
 _SECONDS_PER_IMAGE = 0.012
@@ -43,6 +44,7 @@ def balance(
     """Write `datasets/<name>`, or its next version. New photos are cleaned first."""
     workspace = Workspace(workspace)
     folder = workspace.dataset(name)
+    require(previous_version(folder.with_suffix("")) != folder, f"{name} names an earlier version")
     options = options or balance_options(workspace, name)
     with workspace.stage("balance", options) as catalog:
         earlier = read_description(folder)
@@ -64,7 +66,7 @@ def balance(
             "classes": {k: class_labels(v[0], options.by) for k, v in selection.classes.items()},
         }
         stale = earlier is None or earlier["checksum"] != description["checksum"]
-        previous = folder.with_name(f"{name}.previous") if earlier and stale else None
+        previous = previous_version(folder) if earlier and stale else None
         if written := stale or not _is_whole(folder, entries, options):
             _store_placements(catalog, placement, selection)
             _write(workspace, folder, previous, description, entries, options)

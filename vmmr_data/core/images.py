@@ -1,7 +1,9 @@
-"""The one image decoder: format from the bytes, EXIF orientation applied, RGB out."""
+"""The one image decoder: format from the bytes, EXIF orientation applied, sRGB out."""
 
 import io
-from functools import cache
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +22,9 @@ PHOTO_SUFFIXES = frozenset(
 # Only photo formats are opened: Pillow hands some others, such as EPS, to outside programs.
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF")
 _SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "HEIF": ".heic"}
+_START_OF_SCAN, _END_OF_IMAGE = b"\xff\xda", b"\xff\xd9"
+# ITU T.81, B.2.3: one component, a band that leaves out the DC term, and bit 0 alone.
+_LAST_BIT_SCAN = re.compile(_START_OF_SCAN + rb"\x00\x08\x01..[^\x00].\x10", re.DOTALL)
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -95,6 +100,8 @@ def _decode(data: bytes, at_least: int | None) -> Decoded:
     if width * height > MAX_PIXELS:
         raise Image.DecompressionBombError
     if at_least:
+        if image.info.get("progressive") and min(image.size) >= 4 * at_least:
+            image = _open(_without_last_bits(data))
         image.draft(None, (at_least, at_least))
     image.load()
     turn = _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
@@ -104,6 +111,18 @@ def _decode(data: bytes, at_least: int | None) -> Decoded:
         if image.width != image.height and (image.width > image.height) != (width > height):
             width, height = height, width
     return Decoded(image, width, height)
+
+
+def _without_last_bits(jpeg: bytes) -> bytes:
+    """Drop the closing scans of a progressive JPEG that only add a last bit to its fine detail.
+
+    They take a quarter of the time, and at a quarter of the size they change about 1 in 255.
+    A file that lacks its end stays as it is, so that it still fails to load.
+    """
+    end = len(jpeg) - 2 if jpeg.endswith(_END_OF_IMAGE) else 0
+    while (start := jpeg.rfind(_START_OF_SCAN, 0, end)) > 0 and _LAST_BIT_SCAN.match(jpeg, start):
+        end = start
+    return jpeg[:end] + _END_OF_IMAGE if end else jpeg
 
 
 def _open(data: bytes) -> Image.Image:
@@ -121,10 +140,27 @@ def _heif() -> str:
 
 
 def _to_rgb(image: Image.Image) -> Image.Image:
+    profile = image.info.get("icc_profile")
     if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
         image = image.convert("I").point(lambda value: value / 256).convert("L")
     if image.has_transparency_data:
-        return Image.alpha_composite(
-            Image.new("RGBA", image.size, "white"), image.convert("RGBA")
-        ).convert("RGB")
+        white = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
+    if profile and image.mode in ("RGB", "CMYK") and (convert := _to_srgb(profile, image.mode)):
+        return convert(image)
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+@lru_cache(32)
+def _to_srgb(profile: bytes, mode: str) -> Callable[[Image.Image], Image.Image] | None:
+    """None where the embedded profile is damaged; browsers then take the colors for sRGB too."""
+    from PIL import ImageCms
+
+    try:
+        srgb = ImageCms.createProfile("sRGB")
+        shareable = ImageCms.Flags.NOCACHE  # between threads
+        return ImageCms.buildTransform(
+            io.BytesIO(profile), srgb, mode, "RGB", flags=shareable
+        ).apply
+    except ImageCms.PyCMSError:
+        return None

@@ -130,6 +130,11 @@ class Workspace:
                 move_misplaced(self.root, catalog)
 
 
+def previous_version(folder: Path) -> Path:
+    """Where a dataset or model goes when its next version takes its name."""
+    return folder.with_name(f"{folder.name}.previous")
+
+
 def checked_name(name: str) -> str:
     """The name of a dataset or model, which is also its folder's."""
     if not re.fullmatch(r"\w[\w.-]{0,63}", name) or name.endswith("."):

@@ -14,7 +14,7 @@ from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.files import atomic_folder, write_json
 from vmmr_data.core.progress import counted
 from vmmr_data.core.settings import require
-from vmmr_data.core.workspace import PathLike, Workspace
+from vmmr_data.core.workspace import PathLike, Workspace, previous_version
 from vmmr_data.training.features import cached_features
 from vmmr_data.training.model import DESCRIPTION, METRICS, Floats, Model, load_model
 from vmmr_data.training.options import TrainOptions
@@ -62,7 +62,7 @@ def train(workspace: PathLike, name: str, options: TrainOptions | None = None) -
 
         head = fit_head(training, val, name_vectors(labels.values(), options))
         validation = score("val", head.probabilities(val[0]), val[1], list(labels))
-        previous = folder.with_name(f"{name}.previous") if folder.exists() else None
+        previous = previous_version(folder) if folder.exists() else None
         with atomic_folder(folder, keep_as=previous) as partial:
             Model(options.recipe, backbone, labels, dataset.checksum, head).save(partial)
             write_json(partial / METRICS, {"val": asdict(validation)})

@@ -1,5 +1,6 @@
 """`demo`: `build` against a dealer site served on loopback."""
 
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -12,6 +13,7 @@ from vmmr_data.core.workspace import PathLike, Workspace
 from vmmr_data.curation.cleaning.options import CleanOptions
 from vmmr_data.curation.cleaning.refitting import fit_views
 from vmmr_data.curation.cleaning.views import own_head_path
+from vmmr_data.spiders.options import CrawlOptions
 
 _DRAWN = "drawn pictures"
 
@@ -43,7 +45,9 @@ def demo(
         with site:
             catalog.set_note("demo site", site.url)
             log.info("Serving %s at %s", counted(len(adverts), "car"), site.url)
-            return build(workspace, site.url, options or BuildOptions(name="demo"))
+            options = options or BuildOptions(name="demo")
+            crawling = options.crawl or workspace.options(CrawlOptions)
+            return build(workspace, site.url, replace(options, crawl=replace(crawling, delay=0)))
 
 
 def _teach_views(workspace: Workspace) -> None:

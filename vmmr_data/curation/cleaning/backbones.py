@@ -35,7 +35,7 @@ class Look(NamedTuple):
         return f"{self.backbone}@{self.area}"
 
 
-GLANCE = Look("resnet18", 128 * 96, 144)
+GLANCE = Look("resnet18", 128 * 96, 110)
 # A photo goes on to the next look only where the one before left its view in doubt.
 LOOKS = {
     "resnet18": (GLANCE, Look("resnet18", 224 * 168, 144)),

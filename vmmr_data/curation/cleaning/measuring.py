@@ -26,11 +26,14 @@ class Picture(NamedTuple):
     thumbnail: bytes
 
 
-def measure_file(path: Path, backbone: Backbone) -> Picture | UnreadableImage:
+def measure_file(path: Path, backbone: Backbone) -> Picture | UnreadableImage | None:
+    """None where the file cannot be reached now, which says nothing about its bytes."""
     try:
         image, width, height = open_photo(path, GLANCE.decode_size)
     except UnreadableImage as error:
         return error
+    except OSError:
+        return None
     return measure_pixels(np.asarray(image), width, height, backbone)
 
 

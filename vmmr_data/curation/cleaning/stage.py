@@ -106,7 +106,8 @@ class _Cleaner:
         for batch in batched(zip(files, pictures, strict=True), 128):
             with self.cache.transaction():
                 for sha256, picture in batch:
-                    self.cache.add(sha256, picture)
+                    if picture is not None:
+                        self.cache.add(sha256, picture)
         return len(files)
 
     def judge_stale(self) -> None:

@@ -1,6 +1,7 @@
 """Finds the cards by which a page links to adverts."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
@@ -15,6 +16,7 @@ from vmmr_data.spiders.reading.words import PRICE_OR_MILEAGE, YEAR, topics
 
 _PLAUSIBLE, _CONVINCING = 3, 5
 _MOST_NODES = 800
+_MIXED_TOKEN = re.compile(r"\b(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{5,}\b", re.IGNORECASE)
 _MOST_TEXT, _MOST_TEXT_ALONE, _MOST_TEXT_ON_ADVERT = 10_000, 2500, 300
 
 
@@ -59,9 +61,23 @@ def _grouped(links: Iterable[Link]) -> list[list[Link]]:
         by_shape[places.shape(link.address)].append(link)
     groups: defaultdict[object, list[Link]] = defaultdict(list)
     for shape, members in by_shape.items():
+        members = _numbered_alike(members)
         main = max(members, key=lambda link: link.pull)
         groups[main.node.path, main.pull, main.is_numbered, shape[:2]] += members
     return [sorted(group, key=lambda link: link.node.index) for group in groups.values()]
+
+
+def _numbered_alike(links: list[Link]) -> list[Link]:
+    """A random id such as c8bb80ca may have too few digits to tell; its neighbours have enough."""
+    votes = Counter[object]()
+    for link in links:
+        votes[link.node.path] += 1 if link.is_numbered else -1
+    return [
+        link._replace(is_numbered=True)
+        if votes[link.node.path] > 0 and _MIXED_TOKEN.search(places.slug(link.address))
+        else link
+        for link in links
+    ]
 
 
 def _strength(cards: list[Card]) -> tuple[bool, int]:

@@ -11,7 +11,7 @@ _SMALL = (48, 36)
 _SAMPLES = (10, 14)
 _SHIFTS = (-0.09, -0.045, 0, 0.045, 0.09)
 _SCALES = ((1, 1), (0.87, 0.87), (0.74, 0.74), (1, 0.84), (0.84, 1))
-_LEAST_CORRELATION = 0.78
+_LEAST_CORRELATION = 0.8
 
 
 def _sample_places() -> tuple[Floats, Floats]:

@@ -47,7 +47,7 @@ class Thumbnail:
 
     def side(self, mirrored: bool) -> _Side:
         if mirrored not in self._sides:
-            grey = np.asarray(cv2.flip(self._grey, 1)) if mirrored else self._grey
+            grey = np.asarray(cv2.flip(self._grey, 1), np.uint8) if mirrored else self._grey
             self._sides[mirrored] = _Side(grey, _keypoints(grey))
         return self._sides[mirrored]
 

@@ -1,0 +1,56 @@
+"""Scores the default chain by make on the dealer photos, each listing while it is held back.
+
+python benchmarks/unseen_listings.py [--folds 4]
+
+A fold's listings never enter the workspace, and its exteriors go to `predict` as plain files.
+"""
+
+import argparse
+import csv
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from statistics import mean
+
+from harness import DATA, dealer_table, print_table
+
+import vmmr_data
+
+LEAST_PHOTOS = 15
+STATED = ("path", "listing", "title")
+
+
+def predictions(rows, held_back, scratch):
+    with (scratch / "photos.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, STATED, extrasaction="ignore")
+        writer.writeheader()
+        writer.writerows(row for row in rows if row["listing"] not in held_back)
+    options = vmmr_data.BuildOptions(balance=vmmr_data.BalanceOptions(by="make"))
+    vmmr_data.build(scratch / "workspace", scratch / "photos.csv", options)
+    tested = [row for row in rows if row["listing"] in held_back and row["view"] == "exterior"]
+    found = vmmr_data.predict(scratch / "workspace", "cars", [row["path"] for row in tested])
+    return zip(tested, found, strict=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--folds", type=int, default=4)
+    folds = parser.parse_args().folds
+    rows = [{**row, "path": DATA / "dealers" / row["path"]} for row in dealer_table("labels.csv")]
+    cars = [listing for _, listing in sorted({(row["make"], row["listing"]) for row in rows})]
+    hits, listings = defaultdict(list), defaultdict(set)
+    for fold in range(folds):
+        with tempfile.TemporaryDirectory() as scratch:
+            for row, found in predictions(rows, set(cars[fold::folds]), Path(scratch)):
+                hits[row["make"]].append(found.make == row["make"])
+                listings[row["make"]].add(row["listing"])
+    counted = {make: right for make, right in sorted(hits.items()) if len(right) >= LEAST_PHOTOS}
+    table = [
+        [m, len(listings[m]), len(right), f"{mean(right):.1%}"] for m, right in counted.items()
+    ]
+    table.append(["mean over makes", "", "", f"{mean(map(mean, counted.values())):.1%}"])
+    print_table(["make", "listings", "exteriors", "named right"], table)
+
+
+if __name__ == "__main__":
+    main()

@@ -44,11 +44,12 @@ def calibrate(weights, examples):
 
 def view_table(backbone, looks, examples):
     """Features by look, and each row's view, source and whether it is an unaltered photo."""
+    cars = [example.path for example in examples if example.source == "stanford"]
 
     def rows_of(example):
         unaltered = [look_at_file(look, backbone, example.path) for look in looks]
         rows = [(unaltered, example.view, example.source, True)]
-        for image, view in variations(example) if example.source != "stanford-test" else []:
+        for image, view in variations(example, cars) if example.source != "stanford-test" else []:
             features = [backbone.features(look, np.asarray(image)) for look in looks]
             rows.append((features, view, example.source, False))
         return rows

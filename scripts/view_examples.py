@@ -39,13 +39,15 @@ def real_examples(data: Path) -> list[Example]:
     return examples + [Example(path, "stanford", "exterior") for path in stanford]
 
 
-def variations(example: Example) -> Iterator[tuple[Image.Image, str]]:
-    """Pictures made from one photo, each with its view."""
+def variations(example: Example, cars: list[Path]) -> Iterator[tuple[Image.Image, str]]:
+    """Pictures made from one photo, each with its view. `cars` are tight crops of any cars."""
     chance = random.Random(f"{example.path.parent.name}/{example.path.name}")
     photo = decode(example.path.read_bytes(), 480).image
     from_dealer = example.source.startswith("lot-")
     for _ in range(4 if example.view == "detail" else 1 if example.source == "stanford" else 2):
         yield _retouch(_window(photo, chance.uniform(0.8, 1), chance), chance), example.view
+    if example.view == "interior" and chance.random() < 0.6:
+        yield _retouch(_through_opening(photo, chance.choice(cars), chance), chance), "interior"
     if example.view != "exterior":
         return
     if from_dealer:  # only these are large enough to cut a sharp close-up from
@@ -73,6 +75,16 @@ def _window(photo: Image.Image, share: float, chance: random.Random) -> Image.Im
 def _close_up(photo: Image.Image, chance: random.Random) -> Image.Image:
     middle = photo.crop([side * at for at in (0.15, 0.85) for side in photo.size])
     return _window(middle, chance.uniform(0.2, 0.42), chance)
+
+
+def _through_opening(cabin: Image.Image, car: Path, chance: random.Random) -> Image.Image:
+    """A cabin framed by bodywork, as through an open door or boot."""
+    frame = decode(car.read_bytes()).image.resize((320, 240))
+    size = round(320 * chance.uniform(0.55, 0.8)), round(240 * chance.uniform(0.65, 0.9))
+    opening = Image.new("L", size)
+    ImageDraw.Draw(opening).rounded_rectangle((0, 0, *size), 40, 255)
+    frame.paste(cabin.resize(size), ((320 - size[0]) // 2, (240 - size[1]) // 3), opening)
+    return frame
 
 
 def _retouch(photo: Image.Image, chance: random.Random) -> Image.Image:

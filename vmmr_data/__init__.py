@@ -5,7 +5,7 @@ import os
 import lazy_loader
 
 # Each of these libraries calls home unless told otherwise before it loads.
-for _switch in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY", "NO_ALBUMENTATIONS_UPDATE"):
+for _switch in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY"):
     os.environ.setdefault(_switch, "1")
 
 # `__init__.pyi` lists the public names. Each loads its libraries only when it is first used.

@@ -1,6 +1,7 @@
 """The public API. `__init__.py` loads each name from here on first use."""
 
 from .augment.options import BalanceOptions as BalanceOptions
+from .augment.preview import preview_filters as preview_filters
 from .augment.stage import balance as balance
 from .augment.stage import balance_options as balance_options
 from .chain.building import BuildOptions as BuildOptions
@@ -14,6 +15,8 @@ from .curation.cleaning.options import CleanOptions as CleanOptions
 from .curation.cleaning.refitting import fit_views as fit_views
 from .curation.cleaning.stage import clean as clean
 from .curation.corrections import correct as correct
+from .curation.cropping.options import CropOptions as CropOptions
+from .curation.cropping.stage import crop as crop
 from .curation.forget import allow_again as allow_again
 from .curation.forget import forget as forget
 from .curation.forget import plan_forget as plan_forget

@@ -9,7 +9,7 @@ def balance(workspace):
     """Balances, and returns the manifest; `balance.summary` is the last summary."""
 
     def run(name="cars", **flags):
-        options = vmmr_data.balance_options(workspace, name, **{"size": 96, **flags})
+        options = vmmr_data.balance_options(workspace, name, **{"size": 96, "crop": False, **flags})
         summary = vmmr_data.balance(workspace, name, options)
         run.summary = summary
         return pandas.read_parquet(summary.path / "manifest.parquet")

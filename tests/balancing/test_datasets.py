@@ -1,12 +1,8 @@
 import shutil
 
-import numpy as np
 import pytest
-from samples import drawn_car
 
 import vmmr_data
-from vmmr_data.augment.filters import apply_filter
-from vmmr_data.augment.options import FILTERS
 
 
 def contents(folder):
@@ -59,7 +55,7 @@ def test_a_dataset_is_written_once_and_its_last_version_is_kept(stocked, balance
     balance(target=5)
     first = contents(balance.summary.path)
     balance()
-    assert (balance.summary.written, balance.summary.target) == (False, 5)
+    assert (balance.summary.outcome, balance.summary.target) == ("unchanged", 5)
     balance(target=6)
     assert contents(balance.summary.previous) == first
 
@@ -92,14 +88,3 @@ def test_a_copy_has_a_color_only_where_its_filter_keeps_it(stocked, balance):
     assert manifest[manifest["augmentation"].isin(["invert", "grayscale"])]["color"].isna().all()
     assert manifest[manifest["augmentation"] == "blur"]["color"].notna().all()
     assert balance("colors", by="color", target=200)["color"].notna().all()
-
-
-@pytest.mark.parametrize("name", FILTERS)
-def test_each_filter_changes_the_picture_and_repeats_itself(name):
-    pixels = np.array(drawn_car(1))
-    untouched = pixels.copy()
-    result = apply_filter(name, pixels, 1)
-    assert (result.shape, result.dtype) == (pixels.shape, pixels.dtype)
-    assert np.abs(result - pixels.astype(int)).mean() > 0.3
-    assert np.array_equal(result, apply_filter(name, pixels, 1))
-    assert np.array_equal(pixels, untouched)

@@ -57,8 +57,9 @@ def test_a_repost_that_joins_a_training_and_a_test_car_removes_the_leak(stocked,
     stocked.add("repost", drawn_car(f"{tested}-0").reduce(2), listing=trained)
     stocked.bring_in_drawings()
     after = splits_of(balance())
-    assert after[tested] == after[trained] == "train"
-    assert balance.summary.moved == 1
+    assert after == {name: split for name, split in before.items() if name != trained}
+    assert "Removed a leak: 2 photos" in str(balance.summary)
+    assert splits_of(balance()) == after
 
 
 def test_a_conflict_keeps_a_photo_only_from_the_classes_that_it_touches(stocked, balance):

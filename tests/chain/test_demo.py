@@ -25,7 +25,7 @@ def test_the_drawn_demo_runs_the_whole_chain(cli, workspace):
 
     again = json.loads(cli("demo", "--json").stdout)
     assert again["crawl"]["photos"] == again["clean"]["measured"] == 0
-    assert not again["dataset"]["written"]
+    assert again["dataset"]["outcome"] == "unchanged"
     assert not again["model"]["fitted"]
     assert again["test"]["top1"] > 0.8
 

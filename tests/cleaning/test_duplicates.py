@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from alterations import ALTERATIONS, repost
@@ -116,3 +119,8 @@ def test_the_index_finds_what_a_scan_finds(monkeypatch):
         monkeypatch.setattr(fingerprints, "_MOST_EXACT_QUERIES", most_scanned)
         found = np.concatenate([batch[1] for batch in fingerprints.nearest(vectors, rows)])
         assert np.mean(found[:, 1] == rows ^ 1) > 0.995
+
+
+def test_the_index_library_can_be_the_first_that_a_program_loads():
+    command = [sys.executable, "-c", f"import {fingerprints.__name__}"]
+    assert subprocess.run(command, check=False).returncode == 0

@@ -1,84 +1,50 @@
 """Writes a dataset's images: upright JPEGs that any loader reads alike, with no metadata."""
 
-import json
 import shutil
-from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import cv2
-import numpy as np
-from numpy.typing import NDArray
 
 from vmmr_data.augment.balancing import Entry
-from vmmr_data.augment.options import COLOR_SAFE_FILTERS, BalanceOptions
-from vmmr_data.core.files import digest
-from vmmr_data.core.images import open_photo
+from vmmr_data.augment.filters import apply_steps
+from vmmr_data.augment.framing import load_framed
+from vmmr_data.augment.images import Images
+from vmmr_data.core.datasets import MANIFEST, SPLITS, write_records
+from vmmr_data.core.executor import batched, map_photos
+from vmmr_data.core.files import atomic_folder
 
-_JPEG_QUALITY = 92
-
-
-class ImageFile(NamedTuple):
-    path: str
-    filter: str | None
-    seed: int
+JPEG_QUALITY = 92
 
 
-def image_files(entry: Entry, options: BalanceOptions) -> Iterator[ImageFile]:
-    """A name holds a digest of all that shapes the image, so equal names mean equal bytes."""
-    photo = entry.photo
-    for number, name in enumerate([None, *entry.filters]):
-        recipe = digest(photo.sha256, options.size, name and (name, number, options.seed))
-        file_name = "-".join(filter(None, (photo.id, name, recipe[:8])))
-        path = f"{photo.split}/{entry.class_name}/{file_name}.jpg"
-        yield ImageFile(path, name, int(recipe[:8], 16))
+def is_whole(folder: Path, images: Images) -> bool:
+    files = (file.path for entry in images.entries for file in images.files(entry))
+    return (folder / MANIFEST).is_file() and all((folder / file).is_file() for file in files)
 
 
-def manifest_rows(entry: Entry, options: BalanceOptions) -> Iterator[dict[str, Any]]:
-    photo = entry.photo
-    copied = ("split", "listing", "car", "source", "make", "model", "year")
-    for file in image_files(entry, options):
-        yield {
-            **{name: getattr(photo, name) for name in copied},
-            "path": file.path,
-            "class": entry.class_name,
-            "photo_id": photo.id,
-            "color": photo.color if file.filter in (None, *COLOR_SAFE_FILTERS) else None,
-            "box": photo.box and json.loads(photo.box),
-            "augmentation": file.filter,
-        }
+def write_dataset(
+    root: Path, folder: Path, previous: Path | None, description: dict[str, Any], images: Images
+) -> None:
+    with atomic_folder(folder, keep_as=previous) as new:
+        for split in SPLITS:
+            for class_name in description["classes"]:
+                (new / split / class_name).mkdir(parents=True)
+        write, entries = partial(_write_entry, root, new, folder, images), images.entries
+        for _ in map_photos(write, entries, "Writing", len(entries), images.options.workers):
+            pass
+        write_records(new, description, batched(images.rows(), 5000))
 
 
-@dataclass(frozen=True)
-class ImageWriter:
-    root: Path
-    folder: Path
-    earlier: Path  # the last version, whose images need not be made again
-    options: BalanceOptions
-
-    def __call__(self, entry: Entry) -> None:
-        pixels = None
-        for file in image_files(entry, self.options):
-            if (self.earlier / file.path).is_file():
-                shutil.copyfile(self.earlier / file.path, self.folder / file.path)
-                continue
-            if pixels is None:
-                pixels = self._load(entry.photo.path)
-            result = pixels
-            if file.filter:
-                from vmmr_data.augment.filters import apply_filter  # seconds to import
-
-                result = apply_filter(file.filter, pixels, file.seed)
-            settings = [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY]
-            encoded = cv2.imencode(".jpg", cv2.cvtColor(result, cv2.COLOR_RGB2BGR), settings)[1]
-            (self.folder / file.path).write_bytes(encoded.tobytes())
-
-    def _load(self, path: str) -> NDArray[np.uint8]:
-        pixels = np.asarray(open_photo(self.root / path, self.options.size).image)
-        scale = self.options.size / min(pixels.shape[:2])
-        if scale >= 1:
-            return pixels
-        return np.asarray(
-            cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        )
+def _write_entry(root: Path, folder: Path, earlier: Path, images: Images, entry: Entry) -> None:
+    """What the last version holds is not made again."""
+    frame, pixels = images.frames[entry.photo.id], None
+    for path, steps in images.files(entry):
+        if (earlier / path).is_file():
+            shutil.copyfile(earlier / path, folder / path)
+            continue
+        if pixels is None:
+            pixels = load_framed(root / entry.photo.path, frame)
+        result = cv2.cvtColor(apply_steps(steps, pixels, frame.box), cv2.COLOR_RGB2BGR)
+        encoded = cv2.imencode(".jpg", result, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1]
+        (folder / path).write_bytes(encoded.data)

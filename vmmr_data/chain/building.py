@@ -59,7 +59,7 @@ class BuildSummary:
         return "\n".join(
             [
                 f"Photos   {self.clean.kept:,} kept of {self.clean.photos:,}",
-                f"Dataset  {self.dataset.path} ({counted(self.dataset.classes, 'class')} by "
+                f"Dataset  {self.dataset.path} ({counted(len(self.dataset.classes), 'class')} by "
                 f"{self.dataset.by}, {counted(sum(self.dataset.images.values()), 'image')})",
                 f"Model    {self.model.path}",
                 f"Score    {self.test.headline}",

@@ -1,4 +1,4 @@
-"""`clean` and `fit-views`."""
+"""`clean`, `fit-views` and `crop`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,9 +6,18 @@ from typing import Annotated
 import typer
 
 import vmmr_data
-from vmmr_data.cli.common import DEFAULT_WORKSPACE, JsonFlag, WorkersFlag, WorkspaceFlag, flag, show
+from vmmr_data.cli.common import (
+    DEFAULT_WORKSPACE,
+    DeviceFlag,
+    JsonFlag,
+    WorkersFlag,
+    WorkspaceFlag,
+    flag,
+    show,
+)
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.cleaning.options import BackboneName, CleanOptions, Device
+from vmmr_data.curation.cropping.options import CropOptions
 
 _USUAL = CleanOptions()
 
@@ -77,3 +86,27 @@ def fit_views(
     """Adapt the view filter to your example photos and your `set --view` corrections."""
     options = Workspace(workspace).options(CleanOptions, backbone=backbone, workers=workers)
     show(vmmr_data.fit_views(workspace, examples, options), as_json)
+
+
+def crop(
+    min_confidence: Annotated[
+        float | None,
+        flag("Below this the detector is asked; 1 for every photo.", CropOptions.min_confidence),
+    ] = None,
+    detector: Annotated[
+        str | None, flag("A DETR model's hub name, or its folder.", CropOptions.detector)
+    ] = None,
+    device: DeviceFlag = None,
+    workers: WorkersFlag = None,
+    workspace: WorkspaceFlag = DEFAULT_WORKSPACE,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find the main vehicle in each kept photo, and store its box."""
+    options = Workspace(workspace).options(
+        CropOptions,
+        min_confidence=min_confidence,
+        detector=detector,
+        device=device,
+        workers=workers,
+    )
+    show(vmmr_data.crop(workspace, options), as_json)

@@ -9,6 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
+from vmmr_data.core.settings import TorchDevice
+
 DEFAULT_WORKSPACE = Path("workspace")
 
 WorkspaceFlag = Annotated[
@@ -29,6 +31,8 @@ def flag(help_text: str, default: object = False) -> Any:
     """An option that is None unless given, so that `vmmr.toml` can speak; `default` is shown."""
     return typer.Option(help=help_text, show_default=default is not False and str(default))
 
+
+DeviceFlag = Annotated[TorchDevice | None, flag("Where PyTorch runs.", "auto")]
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 

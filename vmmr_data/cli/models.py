@@ -8,6 +8,7 @@ import typer
 import vmmr_data
 from vmmr_data.cli.common import (
     DEFAULT_WORKSPACE,
+    DeviceFlag,
     JsonFlag,
     NameArgument,
     WorkersFlag,
@@ -19,11 +20,9 @@ from vmmr_data.cli.common import (
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.progress import counted
 from vmmr_data.core.workspace import Workspace
-from vmmr_data.training.options import Device, Recipe, TrainOptions
+from vmmr_data.training.options import Recipe, TrainOptions
 
 _USUAL = TrainOptions()
-
-DeviceFlag = Annotated[Device | None, flag("Where the backbone runs.", _USUAL.device)]
 
 
 def train(
@@ -62,6 +61,9 @@ def evaluate(
 def predict(
     name: NameArgument,
     paths: Annotated[list[str], typer.Argument(help="Photos, or folders of them.")],
+    crop: Annotated[
+        bool, typer.Option(help="Look at the main vehicle, not the whole photo.")
+    ] = True,
     device: DeviceFlag = None,
     workers: WorkersFlag = None,
     workspace: WorkspaceFlag = DEFAULT_WORKSPACE,
@@ -70,7 +72,7 @@ def predict(
     """Name the vehicle in each photo. Prints a JSON line a photo, with or without --json."""
     options = Workspace(workspace).options(TrainOptions, device=device, workers=workers)
     errors = []
-    for prediction in vmmr_data.predict(workspace, name, paths, options):
+    for prediction in vmmr_data.predict(workspace, name, paths, options, crop):
         show_json_lines([asdict(prediction)])
         if prediction.error:
             errors.append(prediction.error)

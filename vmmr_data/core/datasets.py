@@ -17,25 +17,32 @@ MANIFEST = "manifest.parquet"
 DESCRIPTION = "dataset.json"
 SPLITS = ("train", "val", "test")
 
-_TEXT = pyarrow.string()
+_TEXT, _NUMBER = pyarrow.string(), pyarrow.int32()
 _SCHEMA = pyarrow.schema(
-    [
-        *((name, _TEXT) for name in ("path", "split", "class", "photo_id", "listing", "car")),
-        *((name, _TEXT) for name in ("source", "make", "model")),
-        ("year", pyarrow.int32()),
-        ("color", _TEXT),
-        ("box", pyarrow.list_(pyarrow.int32())),
-        ("augmentation", _TEXT),
-    ]
+    {
+        **dict.fromkeys(("path", "split", "class"), _TEXT),
+        "class_id": _NUMBER,
+        **dict.fromkeys(("photo_id", "listing", "car", "source", "make", "model"), _TEXT),
+        "year": _NUMBER,
+        **dict.fromkeys(("generation", "color"), _TEXT),
+        **dict.fromkeys(("width", "height"), _NUMBER),
+        **dict.fromkeys(("box", "region"), pyarrow.list_(_NUMBER)),
+        **dict.fromkeys(("augmentation", "parameters"), _TEXT),
+    }
 )
 
 
 @dataclass(frozen=True)
 class Dataset:
     folder: Path
-    classes: dict[str, dict[str, Any]]  # each class folder's labels, in ImageFolder's order
+    description: dict[str, Any]
     manifest: pyarrow.Table
     checksum: str
+
+    @property
+    def classes(self) -> dict[str, dict[str, Any]]:
+        """Each class folder's labels, in ImageFolder's order."""
+        return dict(self.description["classes"])
 
     def split(self, name: str) -> tuple[list[Path], list[str]]:
         """The files of one split, and the class of each."""
@@ -60,7 +67,7 @@ def open_dataset(folder: Path) -> Dataset:
         manifest = parquet.ParquetFile(pyarrow.BufferReader(data)).read()
     except pyarrow.ArrowException as error:
         raise VmmrError(f"{folder / MANIFEST} is damaged: {error}") from error
-    return Dataset(folder, description["classes"], manifest, hashlib.sha256(data).hexdigest())
+    return Dataset(folder, description, manifest, hashlib.sha256(data).hexdigest())
 
 
 def write_records(

@@ -68,10 +68,11 @@ def tally(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{number:,} {name}" for name, number in counts.items())
 
 
+def disk_size(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"
+
+
 def expect(work: str, seconds: float, disk_bytes: float) -> None:
     """Say what long work will roughly cost, before it starts."""
     time = f"{seconds / 60:,.0f} min" if seconds >= 90 else f"{max(seconds, 1):.0f} s"
-    size = (
-        f"{disk_bytes / 1e9:,.1f} GB" if disk_bytes >= 1e9 else f"{max(disk_bytes / 1e6, 1):.0f} MB"
-    )
-    log.info("%s: about %s and %s of disk", work, time, size)
+    log.info("%s: about %s and %s of disk", work, time, disk_size(disk_bytes))

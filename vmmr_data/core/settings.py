@@ -5,11 +5,13 @@ import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import Field, fields, replace
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import Any, ClassVar, Literal, Protocol, TypeVar, get_args
 
 from vmmr_data.core.errors import UsageError
 
-SECTIONS = ("crawl", "import", "clean", "balance", "train", "aliases")
+SECTIONS = ("crawl", "import", "clean", "crop", "balance", "train", "aliases")
+
+TorchDevice = Literal["auto", "cpu", "cuda", "mps"]
 
 TEMPLATE = """\
 # Settings of this workspace. Each table holds the options of the command of that name, as its
@@ -69,6 +71,11 @@ def require(condition: object, message: str) -> None:
     """For the checks in an options class's `__post_init__`."""
     if not condition:
         raise UsageError(message)
+
+
+def check_hardware(device: str, workers: int | None) -> None:
+    require(device in get_args(TorchDevice), "device must be auto, cpu, cuda or mps")
+    require(workers is None or workers > 0, "workers must be 1 or more")
 
 
 def _check_keys(table: Mapping[str, Any], known: Collection[str], place: str) -> None:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 PathLike = str | os.PathLike[str]
 
 # Files in raw/ are not moved while one of these reads them.
-_READERS_OF_RAW = ("clean", "balance")
+_READERS_OF_RAW = ("clean", "crop", "balance")
 
 
 class Workspace:
@@ -58,6 +58,14 @@ class Workspace:
         """The reverse of `options`: where these depart from the settings."""
         settings = asdict(self.options(type(options)))
         return {name: value for name, value in asdict(options).items() if value != settings[name]}
+
+    def last_options(self, kind: type[OptionsT]) -> OptionsT:
+        """For a stage that another one needs: the flags of the user's last run of it still hold."""
+        with self.catalog() as catalog:
+            return self.options(kind, **json.loads(catalog.note(f"{kind.section} flags") or "{}"))
+
+    def remember_flags(self, catalog: Catalog, options: Options) -> None:
+        catalog.set_note(f"{options.section} flags", json.dumps(self.flags(options)))
 
     @cached_property
     def names(self) -> "Names":

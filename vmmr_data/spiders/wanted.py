@@ -5,6 +5,7 @@ from collections import Counter
 from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.files import slug
 from vmmr_data.core.names import Names, Vehicle
+from vmmr_data.core.vehicle_filter import VehicleFilter
 from vmmr_data.spiders.options import CLASS_FIELDS, CrawlOptions
 
 # A listing counts towards its class while it has a photo that is usable or on its way.
@@ -26,8 +27,7 @@ class Wanted:
     def __init__(self, options: CrawlOptions, names: Names, catalog: Catalog) -> None:
         self._options = options
         self._names = names
-        self._makes = {slug(names.resolve(make=make).make) for make in options.named("make")}
-        self._models = options.named("model")
+        self._filter = VehicleFilter(names, options.make, options.model, options.year)
         self._sizes: Counter[tuple[str, ...]] = Counter()
         if options.per_class:
             for make, model, year, size in catalog.execute(_CLASS_SIZES):
@@ -35,33 +35,23 @@ class Wanted:
 
     def accepts(self, vehicle: Vehicle) -> bool:
         """A listing that does not state what a filter or the quota needs is left out."""
-        options = self._options
         return (
-            self._is_wanted_make(vehicle)
-            and (not self._models or self._is_wanted_model(vehicle))
-            and (options.year is None or (vehicle.year or -1) in options.years)
-            and not (options.per_class and ("unknown" in self._class(vehicle)))
+            self._filter.passes(vehicle)
+            and not (self._options.per_class and ("unknown" in self._class(vehicle)))
             and not self._is_full(vehicle)
         )
 
     def rules_out(self, card_title: str | None) -> bool:
         """Whether a list's few words on a car are enough to spare the request for its page."""
-        if not card_title or not (self._makes or self._options.per_class):
+        if not card_title or not (self._options.make or self._options.per_class):
             return False
         vehicle = self._names.read_title(card_title)
         if not vehicle.make or "unknown" in self._class(vehicle):
             return False
-        return not self._is_wanted_make(vehicle) or self._is_full(vehicle)
+        return not self._filter.passes_make(vehicle) or self._is_full(vehicle)
 
     def count(self, vehicle: Vehicle) -> None:
         self._sizes[self._class(vehicle)] += 1
-
-    def _is_wanted_make(self, vehicle: Vehicle) -> bool:
-        return not self._makes or slug(vehicle.make) in self._makes
-
-    def _is_wanted_model(self, vehicle: Vehicle) -> bool:
-        families = (self._names.resolve(make=vehicle.make, model=typed) for typed in self._models)
-        return bool(vehicle.model) and slug(vehicle.model) in {slug(f.model) for f in families}
 
     def _is_full(self, vehicle: Vehicle) -> bool:
         quota = self._options.per_class

@@ -1,7 +1,7 @@
 """Backbone features of photo files, cached by content so that a refit computes none again."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -22,25 +22,32 @@ from vmmr_data.training.options import TrainOptions
 _CORE_SECONDS_PER_PHOTO = 0.3
 _CACHE_BYTES_PER_PHOTO = 2100
 
+Loader = Callable[[Path, int], Image.Image]  # given the shorter side that is needed
+
+
+def load_whole(file: Path, at_least: int) -> Image.Image:
+    return open_photo(file, at_least).image
+
 
 def encode_files(
-    files: Sequence[Path], backbone: str, options: TrainOptions
+    files: Sequence[Path], backbone: str, options: TrainOptions, load: Loader = load_whole
 ) -> Iterator[NDArray[np.float16] | VmmrError]:
     """For each file in turn, its features or why it cannot be read."""
     from vmmr_data.training.siglip import load_photo_encoder
 
     encoder = load_photo_encoder(backbone, options.device)
-    load = partial(_load, size=encoder.size)
-    loaded = map_photos(load, files, "Encoding", len(files), options.workers)
+    loaded = map_photos(
+        partial(_load, load, encoder.size), files, "Encoding", len(files), options.workers
+    )
     for batch in batched(loaded, encoder.batch_size):
         images = [image for image in batch if not isinstance(image, VmmrError)]
         vectors = iter(encoder.encode(images).astype(np.float16) if images else ())
         yield from (image if isinstance(image, VmmrError) else next(vectors) for image in batch)
 
 
-def _load(file: Path, size: int) -> NDArray[np.uint8] | VmmrError:
+def _load(load: Loader, size: int, file: Path) -> NDArray[np.uint8] | VmmrError:
     try:
-        image = open_photo(file, size).image
+        image = load(file, size)
     except UnreadableImage as error:
         return error
     except OSError as error:

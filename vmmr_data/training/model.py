@@ -45,6 +45,7 @@ class Model:
     backbone: str
     classes: dict[str, dict[str, Any]]  # in the order of the head's rows
     dataset_checksum: str
+    crop_margin: float | None  # None where it learnt from whole photos on purpose
     head: Head
 
     def save(self, folder: Path) -> None:
@@ -56,8 +57,9 @@ class Model:
                 "format": FORMAT_VERSION,
                 "recipe": self.recipe,
                 "backbone": self.backbone,
-                "preprocessing": "upright RGB, whole, resized bicubically to the backbone's "
-                "square input, scaled to [-1, 1]",
+                "preprocessing": "upright sRGB, cropped to the vehicle with crop_margin, resized "
+                "bicubically to the backbone's square input, scaled to [-1, 1]",
+                "crop_margin": self.crop_margin,
                 "dataset_checksum": self.dataset_checksum,
                 "classes": self.classes,
             },
@@ -72,6 +74,5 @@ def load_model(folder: Path) -> Model:
         head = Head(**load((folder / _WEIGHTS).read_bytes()))
     except SafetensorError as error:
         raise VmmrError(f"{folder / _WEIGHTS} is damaged: {error}") from error
-    return Model(
-        about["recipe"], about["backbone"], about["classes"], about["dataset_checksum"], head
-    )
+    keys = ("recipe", "backbone", "classes", "dataset_checksum", "crop_margin")
+    return Model(**{key: about[key] for key in keys}, head=head)

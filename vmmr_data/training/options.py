@@ -1,10 +1,9 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal, get_args
 
-from vmmr_data.core.settings import require
+from vmmr_data.core.settings import TorchDevice, check_hardware, require
 
 Recipe = Literal["siglip-fdlsr"]
-Device = Literal["auto", "cpu", "cuda", "mps"]
 
 
 @dataclass(frozen=True)
@@ -15,10 +14,9 @@ class TrainOptions:
 
     recipe: Recipe = "siglip-fdlsr"
     backbone: str = "google/siglip-base-patch16-224"  # a hub name or a folder
-    device: Device = "auto"
+    device: TorchDevice = "auto"
     workers: int | None = None
 
     def __post_init__(self) -> None:
         require(self.recipe in get_args(Recipe), f"recipe must be {', '.join(get_args(Recipe))}")
-        require(self.device in get_args(Device), "device must be auto, cpu, cuda or mps")
-        require(self.workers is None or self.workers > 0, "workers must be 1 or more")
+        check_hardware(self.device, self.workers)

@@ -10,21 +10,12 @@ import transformers
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.executor import batched
+from vmmr_data.core.pretrained import choose_device, load_pretrained
 from vmmr_data.core.weights import model_folder
 
 _FILES = ("config.json", "model.safetensors", "tokenizer.json")
 _TEXT_LENGTH = 64  # SigLIP was trained on text padded to this length, and reads the last token
-
-
-def choose_device(wish: str) -> torch.device:
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available(), "cpu": True}
-    if wish == "auto":
-        return torch.device(next(name for name, is_present in present.items() if is_present))
-    if not present[wish]:
-        raise VmmrError(f"PyTorch finds no {wish} device here; use --device auto or cpu")
-    return torch.device(wish)
 
 
 def _number_type(device: torch.device) -> torch.dtype:
@@ -37,19 +28,7 @@ def _number_type(device: torch.device) -> torch.dtype:
 
 
 def _load(kind: Any, backbone: str, device: torch.device) -> Any:
-    folder = model_folder(backbone, _FILES)
-    # Each half of the model is loaded alone, and the library would list the other as unexpected.
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        model, report = kind.from_pretrained(
-            folder, dtype=_number_type(device), use_safetensors=True, output_loading_info=True
-        )
-    except Exception as error:
-        raise VmmrError(f"cannot load {folder} as a SigLIP model: {error}") from error
-    if report["missing_keys"]:  # the library would go on with random weights
-        raise VmmrError(f"{folder} is not a whole SigLIP model")
-    return model.to(device).eval()
+    return load_pretrained(kind, backbone, _FILES, device, _number_type(device))
 
 
 def _unit_vectors(output: Any) -> NDArray[np.float32]:

@@ -16,6 +16,7 @@ from vmmr_data.training.siglip import encode_texts
 
 Examples = tuple[Floats, NDArray[np.intp]]  # features, and each one's class number
 
+_NAME_ORDER = ("color", "year", "generation", "make", "model")
 _PROMPTS = ("a photo of a {}.", "a photo of a {} car.")
 # Bring each kind of cosine to the size of a logit. Validation then adjusts both.
 _SCALES = np.array([7.0, 70.0])
@@ -23,8 +24,7 @@ _SCALES = np.array([7.0, 70.0])
 
 def name_vectors(classes: Iterable[Mapping[str, Any]], options: TrainOptions) -> Floats:
     names = [
-        " ".join(str(labels[key]) for key in ("color", "year", "make", "model") if key in labels)
-        for labels in classes
+        " ".join(str(labels[key]) for key in _NAME_ORDER if key in labels) for labels in classes
     ]
     prompts = [prompt.format(name) for name in names for prompt in _PROMPTS]
     vectors = encode_texts(prompts, options.backbone, options.device)

@@ -62,9 +62,11 @@ def train(workspace: PathLike, name: str, options: TrainOptions | None = None) -
 
         head = fit_head(training, val, name_vectors(labels.values(), options))
         validation = score("val", head.probabilities(val[0]), val[1], list(labels))
+        made_with = dataset.description["options"]
+        margin = None if made_with["crop"] is False else made_with["margin"]
         previous = previous_version(folder) if folder.exists() else None
         with atomic_folder(folder, keep_as=previous) as partial:
-            Model(options.recipe, backbone, labels, dataset.checksum, head).save(partial)
+            Model(options.recipe, backbone, labels, dataset.checksum, margin, head).save(partial)
             write_json(partial / METRICS, {"val": asdict(validation)})
     return TrainSummary(folder, options.recipe, len(labels), validation, True, previous)
 

@@ -20,6 +20,10 @@ Pixels = NDArray[np.uint8]
 Floats = NDArray[np.float32]
 
 HEADS = Path(__file__).with_name("heads")
+MAPS = ("layer3", "layer4")
+IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
+IMAGENET_SPREAD = np.array([0.229, 0.224, 0.225], np.float32) * 255
+
 _ACCELERATORS = ("CUDAExecutionProvider", "CoreMLExecutionProvider")
 
 
@@ -81,6 +85,10 @@ class Backbone:
         pooled = self._session.run(["features"], {"pixels": resize_for(look, pixels)[None]})[0][0]
         features: NDArray[np.float16] = np.sqrt(pooled).astype(np.float16)
         return features
+
+    def maps(self, pixels: Pixels) -> dict[str, Floats]:
+        """Each of shape (1, channels, rows, columns)."""
+        return dict(zip(MAPS, self._session.run(MAPS, {"pixels": pixels[None]}), strict=True))
 
 
 @cache

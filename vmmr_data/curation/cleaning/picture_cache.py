@@ -80,6 +80,16 @@ class PictureCache(Database):
             row[0]: row[1] or Measures(*row[2:]) for row in self.execute(query, [among(hashes)])
         }
 
+    def sizes(self, hashes: Iterable[str]) -> dict[str, tuple[int, int]]:
+        query = f"SELECT sha256, width, height FROM pictures WHERE sha256 {AMONG}"
+        return {row[0]: row[1:] for row in self.execute(query, [among(hashes)])}
+
+    def fingerprints(self, hashes: Sequence[str]) -> NDArray[np.float32]:
+        """Shape (hashes, dimensions)."""
+        query = "SELECT fingerprint FROM pictures WHERE sha256 = ?"
+        joined = b"".join(self.value(query, sha256) for sha256 in hashes)
+        return np.frombuffer(joined, np.float16).reshape(len(hashes), -1).astype(np.float32)
+
     def overlays(self, hashes: Iterable[str]) -> dict[str, float]:
         query = f"SELECT sha256, overlay FROM pictures WHERE fault IS NULL AND sha256 {AMONG}"
         return dict(self.execute(query, [among(hashes)]).fetchall())

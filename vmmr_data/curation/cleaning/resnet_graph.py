@@ -1,7 +1,8 @@
 """Builds an ONNX graph straight from a timm ResNet's weights, so `clean` never needs PyTorch.
 
-Input: `pixels`, uint8 RGB of shape (1, height, width, 3). Output: `features`, the spatial means
-of layers 2 to 4, joined. Given activation ranges, the graph computes in int8.
+Input: `pixels`, uint8 RGB of shape (1, height, width, 3). Outputs: `features`, the spatial means
+of layers 2 to 4, joined, and the maps of the last two. Given activation ranges, the
+graph computes in int8.
 """
 
 import itertools
@@ -12,11 +13,11 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
+from vmmr_data.curation.cleaning.backbones import IMAGENET_MEAN, IMAGENET_SPREAD, MAPS
+
 Weights = Mapping[str, NDArray[np.float32]]
 Ranges = Mapping[str, tuple[float, float]]
 
-_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
-_STD = np.array([0.229, 0.224, 0.225], np.float32) * 255
 _GREY = 114  # the input's zero point, and so the color of the first convolution's padding
 _BATCH_NORM_EPSILON = 1e-5
 # Seven bits, because AVX2 sums pairs of 8-bit products in 16 bits and would saturate on eight.
@@ -27,7 +28,7 @@ def build_graph(weights: Weights, ranges: Ranges | None, expose_activations: boo
     """`expose_activations` adds an output for each tensor that needs a range."""
     builder = _Builder(weights, ranges)
     builder.resnet()
-    outputs = ["features", *(builder.activations if expose_activations else [])]
+    outputs = ["features", *(builder.activations if expose_activations else MAPS)]
     graph = helper.make_graph(
         builder.nodes,
         "resnet",
@@ -71,6 +72,8 @@ class _Builder:
                 if f"{block}.conv1.weight" not in self.weights:
                     break
                 x = self._block(x, block, stride=2 if layer > 1 and index == 0 else 1)
+            if f"layer{layer}" in MAPS:
+                self.nodes.append(helper.make_node("Identity", [x], [f"layer{layer}"]))
             if layer > 1:
                 means.append(self._node("ReduceMean", x, axes=[2, 3], keepdims=0))
         self.nodes.append(helper.make_node("Concat", means, ["features"], axis=1))
@@ -95,8 +98,8 @@ class _Builder:
         kernel = self.weights[f"{conv}.weight"] * gain[:, None, None, None]
         bias = self.weights[f"{norm}.bias"] - self.weights[f"{norm}.running_mean"] * gain
         if conv == "conv1":  # and ImageNet's normalisation too
-            kernel = kernel / _STD[:, None, None]
-            bias = bias + (kernel * (_GREY - _MEAN)[:, None, None]).sum(axis=(1, 2, 3))
+            kernel = kernel / IMAGENET_SPREAD[:, None, None]
+            bias = bias + (kernel * (_GREY - IMAGENET_MEAN)[:, None, None]).sum(axis=(1, 2, 3))
         if self.ranges:
             step = np.maximum(np.abs(kernel).max(axis=(1, 2, 3)), 1e-4) / _LARGEST_WEIGHT
             bias_step = step * np.float32(self._grids[x][0])

@@ -1,7 +1,6 @@
 """The `clean` stage."""
 
 import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -56,7 +55,7 @@ def clean(workspace: PathLike, options: CleanOptions | None = None) -> CleanSumm
         last_row = catalog.value("SELECT MAX(rowid) FROM photos")
         if last_row is None:
             raise workspace.empty_error()
-        catalog.set_note("clean flags", json.dumps(workspace.flags(options)))
+        workspace.remember_flags(catalog, options)
         cleaner = _Cleaner(workspace, catalog, cache, options, last_row)
         measured = cleaner.measure_new()
         comparer = Comparer(cache, options.workers)
@@ -73,10 +72,7 @@ def clean(workspace: PathLike, options: CleanOptions | None = None) -> CleanSumm
 
 
 def clean_as_before(workspace: Workspace) -> CleanSummary:
-    """For stages that need clean photos: the flags of the user's last `clean` still hold."""
-    with workspace.catalog() as catalog:
-        flags = json.loads(catalog.note("clean flags") or "{}")
-    return clean(workspace, workspace.options(CleanOptions, **flags))
+    return clean(workspace, workspace.last_options(CleanOptions))
 
 
 @dataclass

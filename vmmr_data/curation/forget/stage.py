@@ -18,7 +18,7 @@ from vmmr_data.curation.forget.summary import Allowed, Forgetting
 from vmmr_data.curation.forget.targets import Target, find_target, spellings
 
 # These would write again, or are reading, what is being removed.
-_STAGES_THAT_WAIT = ("forget", "crawl", "import", "clean", "balance", "train")
+_STAGES_THAT_WAIT = ("forget", "crawl", "import", "clean", "crop", "balance", "train")
 _NOTE = "forgotten "
 
 

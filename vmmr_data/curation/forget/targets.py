@@ -30,7 +30,7 @@ def find_target(catalog: Catalog, name: str) -> Target:
         return Target([name], [name], [])
     path, page = _path(name), _page(name)
     addresses = catalog.column("SELECT address FROM sources")
-    sources = [a for a in addresses if a == path or (page and _page(a) == page)]
+    sources = _named(name, addresses)
     listings = catalog.column(
         f"""SELECT id FROM listings WHERE source {AMONG} OR origin = ?2
             UNION SELECT listing FROM photos WHERE substr(source, 1, length(?3)) = ?3""",
@@ -45,6 +45,19 @@ def find_target(catalog: Catalog, name: str) -> Target:
         hint = _hint(catalog, name, addresses)
         raise VmmrError(f"no site, folder, table or listing is called '{name}'; {hint}")
     return Target(spellings(name), sorted(set(listings)), sources)
+
+
+def find_source(catalog: Catalog, name: str) -> str:
+    """The address under which the catalog knows a site, folder or table."""
+    addresses = catalog.column("SELECT address FROM sources ORDER BY 1")
+    if not (found := _named(name, addresses)):
+        raise VmmrError(f"no source is called '{name}'; the sources are {', '.join(addresses)}")
+    return found[0]
+
+
+def _named(name: str, addresses: list[str]) -> list[str]:
+    path, page = _path(name), _page(name)
+    return [a for a in addresses if a == path or (page and _page(a) == page)]
 
 
 def _hint(catalog: Catalog, name: str, sources: list[str]) -> str:

@@ -1,0 +1,1 @@
+"""Finds the main vehicle in each photo."""

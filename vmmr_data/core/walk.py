@@ -7,7 +7,7 @@ from pathlib import Path
 from vmmr_data.core.files import is_litter
 from vmmr_data.core.images import PHOTO_SUFFIXES, file_suffix
 
-_MADE_BY_STAGES = ("cache", "datasets", "models")
+_MADE_BY_STAGES = ("cache", "datasets", "exports", "models")
 _HEADER_BYTES = 2**18
 # Camera raw files are TIFFs inside, but hold only a thumbnail that a decoder can read.
 _NOT_SNIFFED = (".bin", ".tiff")

@@ -5,8 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from vmmr_data.core.catalog import Catalog
+from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.errors import VmmrError
-from vmmr_data.core.files import write_atomic
+from vmmr_data.core.files import write_atomic, write_json
 from vmmr_data.core.progress import log
 
 if TYPE_CHECKING:
@@ -37,7 +39,7 @@ def affected_datasets(datasets: Path, photo_ids: Collection[str]) -> Iterator[Af
             yield Affected(manifest.parent, files, table.filter(compute.invert(goes)))
 
 
-def remove_copies(dataset: Affected) -> None:
+def remove_copies(dataset: Affected, catalog: Catalog) -> None:
     """The manifest is written last, so that a rerun finds what a killed run left."""
     import pyarrow
     from pyarrow import parquet
@@ -48,9 +50,25 @@ def remove_copies(dataset: Affected) -> None:
         if file.parent.resolve().is_relative_to(root):
             file.unlink(missing_ok=True)
     _tidy_classes(root, {file.parent for file in files}, dataset.rest["path"].to_pylist())
+    _recount_sources(dataset, catalog)
     buffer = pyarrow.BufferOutputStream()
     parquet.write_table(dataset.rest, buffer)
     write_atomic(root / MANIFEST, buffer.getvalue().to_pybytes())
+
+
+def _recount_sources(dataset: Affected, catalog: Catalog) -> None:
+    """Or the next export's card would still name what was forgotten."""
+    from vmmr_data.core.datasets import DESCRIPTION, read_description
+
+    if description := read_description(dataset.folder):
+        sources = catalog.execute(
+            f"""SELECT l.source AS address, COUNT(*) AS photos,
+                       MIN(p.added_at) AS first, MAX(p.added_at) AS last
+                FROM photos p JOIN listings l ON l.id = listing
+                WHERE p.id {AMONG} GROUP BY 1 ORDER BY 1""",
+            [among(dataset.rest["photo_id"].unique().to_pylist())],
+        )
+        write_json(dataset.folder / DESCRIPTION, description | {"sources": [*map(dict, sources)]})
 
 
 def _tidy_classes(root: Path, touched: set[Path], remaining: list[str]) -> None:

@@ -14,11 +14,12 @@ from vmmr_data.core.executor import batched
 from vmmr_data.core.tree import remove_empty_folders
 from vmmr_data.core.workspace import PathLike, Workspace
 from vmmr_data.curation.forget.datasets import affected_datasets, remove_copies
+from vmmr_data.curation.forget.exports import affected_exports, remove_exports
 from vmmr_data.curation.forget.summary import Allowed, Forgetting
 from vmmr_data.curation.forget.targets import Target, find_target, spellings
 
 # These would write again, or are reading, what is being removed.
-_STAGES_THAT_WAIT = ("forget", "crawl", "import", "clean", "crop", "balance", "train")
+_STAGES_THAT_WAIT = ("forget", "crawl", "import", "clean", "crop", "balance", "export", "train")
 _NOTE = "forgotten "
 
 
@@ -44,8 +45,10 @@ def forget(workspace: Workspace | PathLike, *names: str) -> Forgetting:
         catalog.execute("PRAGMA secure_delete = ON")
         for target in targets:
             _bar(catalog, target)
-        for dataset in affected_datasets(workspace.datasets, _photos(catalog, plan.listings)):
-            remove_copies(dataset)
+        photos = _photos(catalog, plan.listings)
+        remove_exports(affected_exports(workspace, photos))
+        for dataset in affected_datasets(workspace.datasets, photos):
+            remove_copies(dataset, catalog)
         for listings in batched(plan.listings, 500):
             _remove(workspace, catalog, listings)
         catalog.execute(f"DELETE FROM sources WHERE address {AMONG}", [among(plan.sources)])
@@ -77,6 +80,7 @@ def _plan(workspace: Workspace, catalog: Catalog, targets: Sequence[Target]) -> 
     photos = _photos(catalog, listings)
     affected = affected_datasets(workspace.datasets, photos)
     datasets = {dataset.folder.name: len(dataset.files) for dataset in affected}
+    exports = affected_exports(workspace, photos)
     return Forgetting(
         done=False,
         sources=sorted({source for target in targets for source in target.sources}),
@@ -84,6 +88,8 @@ def _plan(workspace: Workspace, catalog: Catalog, targets: Sequence[Target]) -> 
         photos=len(photos),
         bytes=int(catalog.value(f"SELECT TOTAL(size) FROM photos WHERE id {AMONG}", among(photos))),
         datasets=datasets,
+        exports=[*exports.inside, *exports.unfinished],
+        exports_out_of_reach=exports.out_of_reach,
         models=[name for name in datasets if (workspace.models / name).is_dir()],
     )
 

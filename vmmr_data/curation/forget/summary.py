@@ -1,6 +1,7 @@
 """What `forget` would remove, or did."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from vmmr_data.core.progress import counted
 
@@ -16,6 +17,10 @@ class Forgetting:
     bytes: int
     datasets: dict[str, int]
     """For each dataset, its files that were made from the photos."""
+    exports: list[Path]
+    """Those in the workspace that hold any of the photos. They go whole."""
+    exports_out_of_reach: list[Path]
+    """Where such exports were written that are outside the workspace or no longer there."""
     models: list[str]
     """Trained on those datasets. They are named and never changed."""
 
@@ -29,6 +34,12 @@ class Forgetting:
         if more := len(self.listings[_LISTINGS_SHOWN:]):
             lines.append(f"  and {counted(more, 'more listing')}")
         lines += [f"  {counted(n, 'file')} in dataset {name}" for name, n in self.datasets.items()]
+        lines += [f"  the whole export {path}; `export` makes it anew" for path in self.exports]
+        lines += [
+            f"The export written to {path} has copies of them, and is outside the workspace or was "
+            "moved; delete it yourself if it still exists."
+            for path in self.exports_out_of_reach
+        ]
         lines += [
             f"Model {name} may have learned from them and stays; train it again to be rid of them."
             for name in self.models

@@ -27,9 +27,20 @@ class Cost(NamedTuple):
         return f"{self.seconds:.1f}", f"{self.cpu_seconds:.1f}", f"{self.megabytes:,.0f}"
 
 
+def read_csv(path):
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def write_csv(path, rows):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, sorted({column for row in rows for column in row}))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
 def dealer_table(name):
-    with (DATA / "dealers" / name).open(encoding="utf-8") as table:
-        return list(csv.DictReader(table))
+    return read_csv(DATA / "dealers" / name)
 
 
 def install_peers(name, packages, share_libraries=False):

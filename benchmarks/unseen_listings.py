@@ -6,13 +6,12 @@ A fold's listings never enter the workspace, and its exteriors go to `predict` a
 """
 
 import argparse
-import csv
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from harness import DATA, dealer_table, print_table
+from harness import DATA, dealer_table, print_table, write_csv
 
 import vmmr_data
 
@@ -21,10 +20,8 @@ STATED = ("path", "listing", "title")
 
 
 def predictions(rows, held_back, scratch):
-    with (scratch / "photos.csv").open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, STATED, extrasaction="ignore")
-        writer.writeheader()
-        writer.writerows(row for row in rows if row["listing"] not in held_back)
+    known = [{key: row[key] for key in STATED} for row in rows if row["listing"] not in held_back]
+    write_csv(scratch / "photos.csv", known)
     options = vmmr_data.BuildOptions(balance=vmmr_data.BalanceOptions(by="make"))
     vmmr_data.build(scratch / "workspace", scratch / "photos.csv", options)
     tested = [row for row in rows if row["listing"] in held_back and row["view"] == "exterior"]

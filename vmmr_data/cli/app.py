@@ -6,7 +6,17 @@ import sys
 
 import typer
 
-from vmmr_data.cli import building, cleaning, crawling, datasets, importing, looking, models
+from vmmr_data.cli import (
+    building,
+    cleaning,
+    crawling,
+    datasets,
+    exporting,
+    importing,
+    looking,
+    models,
+    reporting,
+)
 from vmmr_data.cli.common import printable
 from vmmr_data.core.errors import UsageError, VmmrError
 from vmmr_data.core.progress import log
@@ -29,11 +39,13 @@ app.command()(cleaning.clean)
 app.command()(cleaning.fit_views)
 app.command()(cleaning.crop)
 app.command()(datasets.balance)
+app.command()(exporting.export)
 app.command()(models.train)
 app.command()(models.evaluate)
 app.command()(models.predict)
 app.command()(looking.status)
 app.command("list")(looking.list_)
+app.command()(reporting.report)
 app.command("set")(looking.set_)
 app.command()(importing.forget)
 

@@ -59,7 +59,7 @@ def forget(
     workspace: WorkspaceFlag = DEFAULT_WORKSPACE,
     as_json: JsonFlag = False,
 ) -> None:
-    """Remove a site, folder, table or listing for good, with its copies in datasets."""
+    """Remove a site, folder, table or listing for good, with its copies in datasets and exports."""
     from vmmr_data.curation import forget as stage
 
     if undo and dry_run:

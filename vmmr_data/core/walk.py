@@ -7,7 +7,7 @@ from pathlib import Path
 from vmmr_data.core.files import is_litter
 from vmmr_data.core.images import PHOTO_SUFFIXES, file_suffix
 
-_MADE_BY_STAGES = ("cache", "datasets", "exports", "models")
+MADE_BY_STAGES = ("cache", "datasets", "exports", "models")
 _HEADER_BYTES = 2**18
 # Camera raw files are TIFFs inside, but hold only a thumbnail that a decoder can read.
 _NOT_SNIFFED = (".bin", ".tiff")
@@ -24,7 +24,7 @@ def find_photos(root: Path, workspace: Path) -> Found:
     """In a fixed order. Links are followed, but no folder is entered twice."""
     found = Found()
     own = workspace.resolve()
-    seen = {own / name for name in ("raw", *_MADE_BY_STAGES)}
+    seen = {own / name for name in ("raw", *MADE_BY_STAGES)}
     folders, links = [root], list[Path]()
     # Links come last, so that a folder goes by its own name rather than a shortcut's.
     while folders or links:
@@ -55,7 +55,7 @@ def _children(folder: Path) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as listed:
         children = {child.name: child for child in listed if not is_litter(child.name)}
     if "catalog.sqlite" in children and "vmmr.toml" in children:  # a workspace
-        for name in _MADE_BY_STAGES:
+        for name in MADE_BY_STAGES:
             children.pop(name, None)
     return [children[name] for name in sorted(children)]
 

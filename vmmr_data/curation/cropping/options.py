@@ -8,7 +8,7 @@ from vmmr_data.core.settings import TorchDevice, check_hardware, require
 class CropOptions:
     section: ClassVar[str] = "crop"
 
-    min_confidence: float = 0.8  # below this the detector is asked; 1 asks it for every photo
+    min_confidence: float = 0.95  # below this the detector is asked; 1 asks it for every photo
     detector: str = "facebook/detr-resnet-50"  # a hub name or a folder
     device: TorchDevice = "auto"
     workers: int | None = None

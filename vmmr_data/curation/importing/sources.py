@@ -4,7 +4,7 @@ from pathlib import Path
 
 from vmmr_data.core.errors import UsageError, VmmrError
 from vmmr_data.core.progress import counted
-from vmmr_data.core.walk import find_photos
+from vmmr_data.core.walk import MADE_BY_STAGES, find_photos
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.importing.entries import Entry, Reading
 from vmmr_data.curation.importing.published import read_published
@@ -21,7 +21,7 @@ def read_source(path: Path, workspace: Workspace, as_is: bool) -> Reading:
         reading = read_table_entries(path, workspace.names, as_is)
         return _each_file_once(reading)
     own = workspace.root.resolve()
-    if any(path.is_relative_to(own / name) for name in ("raw", "cache", "datasets", "models")):
+    if any(path.is_relative_to(own / name) for name in ("raw", *MADE_BY_STAGES)):
         raise UsageError(f"{path} is a part of the workspace; import it into another with -w")
     return read_published(path, workspace, as_is) or _read_tree(path, workspace, as_is)
 

@@ -1,5 +1,6 @@
 """The public API. `__init__.py` loads each name from here on first use."""
 
+from .augment.export.stage import export as export
 from .augment.options import BalanceOptions as BalanceOptions
 from .augment.preview import preview_filters as preview_filters
 from .augment.stage import balance as balance
@@ -24,6 +25,7 @@ from .curation.importing.options import ImportOptions as ImportOptions
 from .curation.importing.stage import import_photos as import_photos
 from .curation.overview import list_photos as list_photos
 from .curation.overview import status as status
+from .reporting.stage import report as report
 from .spiders.inspection import inspect as inspect
 from .spiders.options import CrawlOptions as CrawlOptions
 from .spiders.stage import crawl as crawl

@@ -101,7 +101,7 @@ def _decode(data: bytes, at_least: int | None) -> Decoded:
         raise Image.DecompressionBombError
     if at_least:
         if image.info.get("progressive") and min(image.size) >= 4 * at_least:
-            image = _open(_without_last_bits(data))
+            image = _open(_without_last_bit(data))
         image.draft(None, (at_least, at_least))
     image.load()
     turn = _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
@@ -113,16 +113,14 @@ def _decode(data: bytes, at_least: int | None) -> Decoded:
     return Decoded(image, width, height)
 
 
-def _without_last_bits(jpeg: bytes) -> bytes:
-    """Drop the closing scans of a progressive JPEG that only add a last bit to its fine detail.
+def _without_last_bit(jpeg: bytes) -> bytes:
+    """Empty the closing scan of a progressive JPEG, if it only adds a last bit to the fine detail.
 
-    They take a quarter of the time, and at a quarter of the size they change about 1 in 255.
-    A file that lacks its end stays as it is, so that it still fails to load.
+    It is the slowest scan, and at a quarter of the size changes about 1 in 255. Its header stays,
+    or libjpeg would smooth the blocks. A file that lacks its end is left to fail.
     """
-    end = len(jpeg) - 2 if jpeg.endswith(_END_OF_IMAGE) else 0
-    while (start := jpeg.rfind(_START_OF_SCAN, 0, end)) > 0 and _LAST_BIT_SCAN.match(jpeg, start):
-        end = start
-    return jpeg[:end] + _END_OF_IMAGE if end else jpeg
+    header = _LAST_BIT_SCAN.match(jpeg, max(jpeg.rfind(_START_OF_SCAN), 0))
+    return jpeg[: header.end()] + _END_OF_IMAGE if header and jpeg.endswith(_END_OF_IMAGE) else jpeg
 
 
 def _open(data: bytes) -> Image.Image:

@@ -1,12 +1,13 @@
 """Whether degraded training images help on small test photos, on a part of Stanford Cars.
 
-python benchmarks/degradation.py SCRATCH [--half 0|1] [--mixes NAME...]
+python benchmarks/degradation.py SCRATCH [--half 0|1] [--targets N...]
 
 Classes get 8, 16 or 32 training photos, as uneven as a dealer's stock. Defaults were chosen on
 half 0 of the test photos, so half 1 is the one to report. SCRATCH keeps the features.
 """
 
 import argparse
+import itertools
 from collections import defaultdict
 from pathlib import Path
 
@@ -15,24 +16,18 @@ from harness import DATA, print_table, read_csv, write_csv
 from PIL import Image
 
 import vmmr_data
-from vmmr_data.augment.filter_ranges import THESIS
+from vmmr_data.augment.filter_ranges import FILTERS, THESIS
 from vmmr_data.training.features import cached_features
 from vmmr_data.training.model import load_model
 
 SIZES = (8, 16, 32)
 VALIDATION = 5
 SIDES = (224, 64, 32)
-OFF = {"filters": tuple(THESIS), "degrade": 0.0}
 MIXES = {
-    "off": OFF,
-    "fillers": {"degrade": 0.0},
-    "quarter": {"degrade": 0.25},
-    "half": {"degrade": 0.5},
-    "half-lowres": {"degrade": 0.5, "filters": (*THESIS, "lowres")},
-    "off-32": {**OFF, "target": 32},
-    "fillers-32": {"degrade": 0.0, "target": 32},
-    "half-32": {"degrade": 0.5, "target": 32},
-    "half-lowres-32": {"degrade": 0.5, "target": 32, "filters": (*THESIS, "lowres")},
+    "off": {"filters": tuple(THESIS)},
+    "all alike": {"filters": FILTERS},
+    "default": {},
+    "degrade 0.5": {"degrade": 0.5},
 }
 
 
@@ -62,7 +57,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("scratch", type=Path)
     parser.add_argument("--half", type=int, choices=(0, 1), default=1)
-    parser.add_argument("--mixes", nargs="+", choices=MIXES, default=MIXES)
+    parser.add_argument("--targets", nargs="+", type=int, default=[16, 48])
     arguments = parser.parse_args()
     scratch, (rows, sizes) = arguments.scratch, subset()
     workspace, training = vmmr_data.Workspace(scratch / "workspace"), vmmr_data.TrainOptions()
@@ -74,9 +69,9 @@ def main():
     files = [shrunk(row["path"], side, scratch) for side in SIDES for row in tested]
     features = cached_features(workspace, files, training.backbone, training)
     table = []
-    for mix in arguments.mixes:
-        options = vmmr_data.BalanceOptions(by="year", **{"target": SIZES[1], **MIXES[mix]})
-        target = vmmr_data.balance(workspace, "cars", options).target
+    for target, mix in itertools.product(arguments.targets, MIXES):
+        options = vmmr_data.BalanceOptions(by="year", target=target, **MIXES[mix])
+        vmmr_data.balance(workspace, "cars", options)
         vmmr_data.train(workspace, "cars", training)
         model = load_model(workspace.model("cars"))
         classes = [tuple(labels.values()) for labels in model.classes.values()]

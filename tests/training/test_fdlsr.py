@@ -4,6 +4,7 @@ from sklearn.datasets import load_digits
 from sklearn.model_selection import cross_val_score
 
 from vmmr_data import FDLSR
+from vmmr_data.training.model import Examples
 from vmmr_data.training.scores import score
 from vmmr_data.training.siglip_fdlsr import fit_head
 
@@ -33,7 +34,9 @@ def test_names_that_mean_nothing_do_no_harm():
     features = chance.normal(size=(6, 64))[truth] + chance.normal(size=(900, 64)) * 1.5
     names = chance.normal(size=(6, 64))
     features, names = (v / np.linalg.norm(v, axis=1, keepdims=True) for v in (features, names))
-    head = fit_head((features[:400], truth[:400]), (features[400:500], truth[400:500]), names)
+    cars = np.arange(900).astype(str)
+    train, val = (Examples(features[k], truth[k], cars[k]) for k in (np.s_[:400], np.s_[400:500]))
+    head = fit_head(train, val, names)
     assert np.mean(head.probabilities(features[500:]).argmax(axis=1) == truth[500:]) > 0.97
 
 

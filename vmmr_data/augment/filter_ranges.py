@@ -32,6 +32,8 @@ DEGRADATIONS: Ranges = {
 }
 RANGES: Ranges = {**THESIS, **DEGRADATIONS, "background": {"seed": _SEED}}
 FILTERS = tuple(RANGES)
+# A name that recurs is used more often. `benchmarks/degradation.py` measures this mix.
+DEFAULT_MIX = (*FILTERS, *["lowres"] * 9, *["jpeg"] * 2)
 
 # Even a change of brightness turns grey into silver or black.
 COLOR_SAFE = ("blur", "affine", "rainy", "drops", "lowres", "jpeg", "motion", "noise", "background")

@@ -2,7 +2,7 @@ import os
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
-from vmmr_data.augment.filter_ranges import COLOR_SAFE, DEGRADATIONS, FILTERS, THESIS
+from vmmr_data.augment.filter_ranges import COLOR_SAFE, DEFAULT_MIX, DEGRADATIONS, FILTERS, THESIS
 from vmmr_data.core.settings import require
 from vmmr_data.core.vehicle_filter import Listed, Years, check_filter, listed
 
@@ -54,7 +54,7 @@ class BalanceOptions:
     test: float = 0.1
     test_source: str | None = None
     target: int | None = None  # None: the median class size; 0: no balancing
-    filters: Listed = FILTERS
+    filters: Listed = DEFAULT_MIX
     degrade: float = 0.0
     crop: bool | None = None  # None: all but the photos that came as-is
     margin: float = 0.1

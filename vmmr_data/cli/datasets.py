@@ -51,7 +51,8 @@ def balance(
     test_source: Annotated[str | None, flag("A site, folder or table to test on alone.")] = None,
     target: TargetFlag = None,
     filters: Annotated[
-        str | None, flag(f"Any of {', '.join(FILTERS)}, with commas between.", "all")
+        str | None,
+        flag(f"Any of {', '.join(FILTERS)}, with commas between.", "all, most often lowres"),
     ] = None,
     degrade: Annotated[
         float | None, flag("The share of every training class that is degraded.", _USUAL.degrade)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -44,13 +45,13 @@ class Dataset:
         """Each class folder's labels, in ImageFolder's order."""
         return dict(self.description["classes"])
 
-    def split(self, name: str) -> tuple[list[Path], list[str]]:
-        """The files of one split, and the class of each."""
-        columns = self.manifest.select(["split", "path", "class"]).to_pydict().values()
-        rows = [row for row in zip(*columns, strict=True) if row[0] == name]
-        if not rows:
+    def split(self, name: str) -> dict[str, list[str]]:
+        """The `path`, `class` and `car` of each image of one split."""
+        columns = self.manifest.select(["split", "path", "class", "car"]).to_pydict()
+        chosen = [split == name for split in columns.pop("split")]
+        if not any(chosen):
             raise VmmrError(f"the dataset {self.folder} has no {name} photos; balance it again")
-        return [self.folder / row[1] for row in rows], [row[2] for row in rows]
+        return {key: list(compress(values, chosen)) for key, values in columns.items()}
 
 
 def read_description(folder: Path) -> dict[str, Any] | None:

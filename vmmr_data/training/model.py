@@ -20,6 +20,12 @@ _WEIGHTS = "head.safetensors"
 Floats = NDArray[np.float32]
 
 
+class Examples(NamedTuple):
+    features: Floats
+    truth: NDArray[np.intp]  # class numbers
+    cars: NDArray[np.str_]
+
+
 class Head(NamedTuple):
     """`means` and `texts` carry their weights, so the two parts add up to logits."""
 

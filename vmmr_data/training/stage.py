@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vmmr_data.core.datasets import SPLITS, Dataset, open_dataset
 from vmmr_data.core.errors import VmmrError
@@ -16,7 +15,7 @@ from vmmr_data.core.progress import counted
 from vmmr_data.core.settings import require
 from vmmr_data.core.workspace import PathLike, Workspace, previous_version
 from vmmr_data.training.features import cached_features
-from vmmr_data.training.model import DESCRIPTION, METRICS, Floats, Model, load_model
+from vmmr_data.training.model import DESCRIPTION, METRICS, Examples, Model, load_model
 from vmmr_data.training.options import TrainOptions
 from vmmr_data.training.scores import Scores, score
 
@@ -52,7 +51,7 @@ def train(workspace: PathLike, name: str, options: TrainOptions | None = None) -
         if validation := _current_scores(folder, options.recipe, backbone, dataset):
             classes = len(validation.classes)
             return TrainSummary(folder, options.recipe, classes, validation, False, None)
-        classes_left = set(dataset.split("train")[1])  # `forget` may have emptied some
+        classes_left = set(dataset.split("train")["class"])  # `forget` may have emptied some
         labels = {key: value for key, value in dataset.classes.items() if key in classes_left}
         if len(labels) < 2:
             raise VmmrError(f"a model needs two classes or more, and {name} has {len(labels)}")
@@ -61,7 +60,7 @@ def train(workspace: PathLike, name: str, options: TrainOptions | None = None) -
         from vmmr_data.training.siglip_fdlsr import fit_head, name_vectors
 
         head = fit_head(training, val, name_vectors(labels.values(), options))
-        validation = score("val", head.probabilities(val[0]), val[1], list(labels))
+        validation = score("val", head.probabilities(val.features), val.truth, list(labels))
         made_with = dataset.description["options"]
         margin = None if made_with["crop"] is False else made_with["margin"]
         previous = previous_version(folder) if folder.exists() else None
@@ -83,7 +82,9 @@ def evaluate(
     if model.dataset_checksum != dataset.checksum:  # today's test cars may have been trained on
         raise VmmrError(f"the dataset {name} changed since training; run `vmmr-data train {name}`")
     classes = list(model.classes)
-    [(features, truth)] = _examples(workspace, dataset, (split,), classes, model.backbone, options)
+    [(features, truth, _)] = _examples(
+        workspace, dataset, (split,), classes, model.backbone, options
+    )
     scores = score(split, model.head.probabilities(features), truth, classes)
     write_json(folder / METRICS, {**_stored_scores(folder), split: asdict(scores)})
     return scores
@@ -96,17 +97,19 @@ def _examples(
     classes: list[str],
     backbone: str,
     options: TrainOptions,
-) -> list[tuple[Floats, NDArray[np.intp]]]:
-    """Each split's features and class numbers, encoded in one pass."""
+) -> list[Examples]:
+    """For each split, encoded in one pass."""
     numbers = {name: number for number, name in enumerate(classes)}
     parts = [dataset.split(split) for split in splits]
-    if untrained := {name for _, names in parts for name in names} - numbers.keys():
+    if untrained := {name for part in parts for name in part["class"]} - numbers.keys():
         raise VmmrError(f"the class {min(untrained)} has no training photos; run `balance` again")
-    files = [file for part, _ in parts for file in part]
-    features = cached_features(workspace, files, backbone, options)
-    ends = np.cumsum([len(part) for part, _ in parts])
-    truths = [np.array([numbers[name] for name in names]) for _, names in parts]
-    return list(zip(np.split(features, ends[:-1]), truths, strict=True))
+    files = [dataset.folder / path for part in parts for path in part["path"]]
+    ends = np.cumsum([len(part["path"]) for part in parts])
+    features = np.split(cached_features(workspace, files, backbone, options), ends[:-1])
+    return [
+        Examples(own, np.array([numbers[name] for name in part["class"]]), np.array(part["car"]))
+        for own, part in zip(features, parts, strict=True)
+    ]
 
 
 def _current_scores(folder: Path, recipe: str, backbone: str, dataset: Dataset) -> Scores | None:

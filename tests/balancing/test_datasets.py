@@ -77,7 +77,9 @@ def test_a_folder_of_the_users_own_is_not_replaced(stocked, balance):
 def test_forgotten_photos_leave_every_version(stocked, balance):
     balance(target=0)
     manifest = balance(target=40)
+    page = vmmr_data.report(stocked.workspace).path
     vmmr_data.forget(stocked.workspace, "Fabia1")
+    assert not page.exists()
     ids = tuple(manifest[manifest["listing"] == "Fabia1"]["photo_id"])
     assert not [p for p in stocked.workspace.root.rglob("*.jpg") if p.name.startswith(ids)]
     assert "Fabia1" not in set(balance()["listing"])

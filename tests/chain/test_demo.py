@@ -4,6 +4,7 @@ from collections import Counter
 
 import pandas
 import pytest
+from PIL import Image
 
 import vmmr_data
 from vmmr_data.chain.demo.site import Site
@@ -56,4 +57,22 @@ def test_real_photos_go_from_a_site_to_a_model(workspace, real_data, dealer_rows
     assert set(stored) == set(workspace.root.glob("raw/*/*/*/*"))
     manifest = pandas.read_parquet(summary.dataset.path / "manifest.parquet")
     assert manifest.groupby("listing")["split"].nunique().max() == 1
+    assert summary.report.failed_checks == []
     assert summary.test.mean_class_top1 >= 0.85
+
+
+def test_predict_looks_at_the_vehicle_unless_told_not_to(lot, dealer_rows, cli, tmp_path):
+    exteriors = [row for row in dealer_rows if row["view"] == "exterior"]
+    tested, *known = [row for row in exteriors if row["make"] in ("Ford", "Kia")][::-1]
+    for number, row in enumerate(row for row in known if row["listing"] != tested["listing"]):
+        lot.add(str(number), row["file"], listing=row["listing"], make=row["make"])
+    lot.bring_in()
+    vmmr_data.balance(lot.workspace, "cars", vmmr_data.BalanceOptions(by="make", target=0))
+    vmmr_data.train(lot.workspace, "cars")
+    far = Image.new("RGB", (5000, 3600), "grey")
+    far.paste(Image.open(tested["file"]), (3300, 2200))
+    far.save(tmp_path / "far.jpg")
+    [cropped] = vmmr_data.predict(lot.workspace, "cars", tmp_path / "far.jpg")
+    whole = json.loads(cli("predict", "cars", tmp_path / "far.jpg", "--no-crop").stdout)
+    assert cropped.make == tested["make"]
+    assert cropped.confidence > whole["confidence"]

@@ -15,7 +15,7 @@ def trained(tmp_path_factory):
     lot.add_cars("Zorg", "Q1", 5, body="van")
     lot.add_cars("Zorg", "Q2", 5, body="coupe")
     lot.bring_in_drawings()
-    vmmr_data.balance(lot.workspace, "cars")
+    vmmr_data.balance(lot.workspace, "cars", vmmr_data.BalanceOptions(crop=False))
     vmmr_data.train(lot.workspace, "cars")
     return lot.workspace
 
@@ -52,7 +52,7 @@ def test_a_dataset_alone_trains_and_a_model_alone_predicts(workspace, tmp_path):
 
 def test_a_model_is_fitted_again_only_when_its_dataset_changed(workspace):
     assert not vmmr_data.train(workspace, "cars").fitted
-    vmmr_data.balance(workspace, "cars", vmmr_data.BalanceOptions(seed=1))
+    vmmr_data.balance(workspace, "cars", vmmr_data.BalanceOptions(crop=False, seed=1))
     with pytest.raises(VmmrError, match="changed since training"):
         vmmr_data.evaluate(workspace, "cars")
     summary = vmmr_data.train(workspace, "cars")

@@ -1,4 +1,4 @@
-"""`build`: from addresses or folders to a dataset and a scored model."""
+"""`build`: from addresses or folders to a dataset, a scored model and a report."""
 
 import os
 import re
@@ -17,9 +17,11 @@ from vmmr_data.core.settings import require
 from vmmr_data.core.workspace import PathLike, Workspace
 from vmmr_data.curation.cleaning.options import CleanOptions
 from vmmr_data.curation.cleaning.stage import CleanSummary, clean_as_before
+from vmmr_data.curation.cropping.options import CropOptions
 from vmmr_data.curation.importing.options import ImportOptions
 from vmmr_data.curation.importing.stage import import_photos
 from vmmr_data.curation.importing.summary import ImportSummary
+from vmmr_data.reporting.stage import ReportSummary, report
 from vmmr_data.spiders.options import CrawlOptions
 from vmmr_data.spiders.summary import CrawlSummary
 from vmmr_data.training.options import TrainOptions
@@ -53,6 +55,7 @@ class BuildSummary:
     dataset: BalanceSummary
     model: TrainSummary
     test: Scores
+    report: ReportSummary
 
     def __str__(self) -> str:
         place = f"-w {shlex.quote(str(self.workspace))}"
@@ -63,6 +66,8 @@ class BuildSummary:
                 f"{self.dataset.by}, {counted(sum(self.dataset.images.values()), 'image')})",
                 f"Model    {self.model.path}",
                 f"Score    {self.test.headline}",
+                f"Report   {self.report.path}",
+                *(f"Warning  {failure}" for failure in self.report.failed_checks),
                 "",
                 "Next:",
                 f"  vmmr-data predict {self.name} PHOTO {place}",
@@ -77,14 +82,15 @@ def build(
     sources: PathLike | Sequence[PathLike],
     options: BuildOptions | None = None,
 ) -> BuildSummary:
-    """Crawl or import each source, then clean, balance, train and evaluate."""
+    """Crawl or import each source, then clean, balance, train, evaluate and report."""
     workspace = Workspace(workspace)
     options = options or BuildOptions()
     paths, addresses = _sort_sources(
         [sources] if isinstance(sources, str | os.PathLike) else sources
     )
     # A mistake in the settings should show now, not after the crawl.
-    workspace.options(CleanOptions)
+    for kind in (CleanOptions, CropOptions):
+        workspace.options(kind)
     balancing = options.balance or balance_options(workspace, options.name)
     training = options.train or workspace.options(TrainOptions)
     workspace.dataset(options.name)
@@ -99,8 +105,9 @@ def build(
     dataset = _told(balance(workspace, options.name, balancing))
     model = _told(train(workspace, options.name, training))
     test = evaluate(workspace, options.name, training)
+    page = report(workspace, options.name)
     return BuildSummary(
-        workspace.root, options.name, imports, crawled, cleaned, dataset, model, test
+        workspace.root, options.name, imports, crawled, cleaned, dataset, model, test, page
     )
 
 

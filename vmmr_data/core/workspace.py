@@ -33,6 +33,8 @@ class Workspace:
         self.cache = self.root / "cache"
         self.datasets = self.root / "datasets"
         self.models = self.root / "models"
+        self.report = self.root / "report.html"
+        self.preview = self.root / "preview.jpg"
 
     def __fspath__(self) -> str:
         return str(self.root)

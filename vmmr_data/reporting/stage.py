@@ -46,7 +46,7 @@ def report(
 ) -> ReportSummary:
     """Report on `datasets/<name>`, by default the newest, and on the photos behind it."""
     workspace = Workspace(workspace)
-    path = workspace.root / "report.html" if out is None else Path(out).expanduser().absolute()
+    path = workspace.report if out is None else Path(out).expanduser().absolute()
     require(
         path.suffix.lower() in (".html", ".htm") and not path.is_dir(),
         f"--out must name an .html file, not {path}",

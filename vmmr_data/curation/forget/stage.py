@@ -46,6 +46,8 @@ def forget(workspace: Workspace | PathLike, *names: str) -> Forgetting:
         for target in targets:
             _bar(catalog, target)
         photos = _photos(catalog, plan.listings)
+        for pictures in (workspace.report, workspace.preview):
+            pictures.unlink(missing_ok=True)
         remove_exports(affected_exports(workspace, photos))
         for dataset in affected_datasets(workspace.datasets, photos):
             remove_copies(dataset, catalog)

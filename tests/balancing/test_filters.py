@@ -69,7 +69,7 @@ def test_background_changes_only_what_is_outside_the_box():
 
 
 def test_the_manifest_holds_all_that_it_takes_to_make_a_copy_again(stocked, balance):
-    manifest = balance(target=120, size=480)
+    manifest = balance(target=230, size=480, make="Kia")
     originals = {photo["id"]: photo["source"] for photo in stocked.photos().values()}
     copies = manifest.dropna(subset="augmentation").groupby("augmentation").head(1)
     assert {"foggy", "lowres", "invert+affine"} <= set(copies["augmentation"])

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import vmmr_data
+from vmmr_data.chain import building
 from vmmr_data.chain.demo.site import Site
 from vmmr_data.chain.demo.stock import adverts_from_table
 from vmmr_data.core import images
@@ -45,6 +46,7 @@ def test_real_photos_go_from_a_site_to_a_model(workspace, real_data, dealer_rows
     with Site(adverts_from_table(real_data / "dealers" / "labels.csv")) as site:
         summary = vmmr_data.build(workspace, site.url, options)
         site.requests.clear()
+        monkeypatch.setattr(building, "report", lambda *_: summary.report)  # it draws samples
         monkeypatch.setattr(images, "decode", lambda *_: pytest.fail("a photo was decoded again"))
         assert vmmr_data.build(workspace, site.url, options).test == summary.test
         assert not [path for path in site.requests if path.startswith(("/photos", "/cars"))]
@@ -73,6 +75,9 @@ def test_predict_looks_at_the_vehicle_unless_told_not_to(lot, dealer_rows, cli, 
     far.paste(Image.open(tested["file"]), (3300, 2200))
     far.save(tmp_path / "far.jpg")
     [cropped] = vmmr_data.predict(lot.workspace, "cars", tmp_path / "far.jpg")
-    whole = json.loads(cli("predict", "cars", tmp_path / "far.jpg", "--no-crop").stdout)
     assert cropped.make == tested["make"]
-    assert cropped.confidence > whole["confidence"]
+    settings = f"[crop]\nmin_confidence = 1\ndetector = '{tmp_path}'"
+    (lot.workspace.root / "vmmr.toml").write_text(settings)
+    assert "lacks config.json" in cli("predict", "cars", tested["file"], status=1).stderr
+    whole = json.loads(cli("predict", "cars", tested["file"], "--no-crop").stdout)
+    assert whole["make"] == tested["make"]

@@ -34,7 +34,7 @@ def name_vectors(classes: Iterable[Mapping[str, Any]], options: TrainOptions) ->
 def fit_head(train: Examples, val: Examples, names: Floats) -> Head:
     """`val` is all sharp, so training cars that a trial fit did not see weigh the parts too."""
     head, aside = _unweighted_head(train, names), _cars_to_set_aside(train)
-    trial = _unweighted_head(Examples(*(column[~aside] for column in train)), names)
+    trial = _unweighted_head(Examples._make(column[~aside] for column in train), names)
     parts = np.concatenate(
         [head.logit_parts(val.features), trial.logit_parts(train.features[aside])]
     )

@@ -86,7 +86,8 @@ def evaluate(
         workspace, dataset, (split,), classes, model.backbone, options
     )
     scores = score(split, model.head.probabilities(features), truth, classes)
-    write_json(folder / METRICS, {**_stored_scores(folder), split: asdict(scores)})
+    if (stored := _stored_scores(folder)).get(split) != asdict(scores):
+        write_json(folder / METRICS, {**stored, split: asdict(scores)})
     return scores
 
 

@@ -103,3 +103,14 @@ def test_a_photo_that_is_gone_is_missing_until_it_is_back(lot, exteriors, tmp_pa
     assert vmmr_data.clean(lot.workspace).rejected == {"missing": 1}
     (tmp_path / "away").rename(file)
     assert vmmr_data.clean(lot.workspace).kept == 1
+
+
+@pytest.mark.parametrize("has_cache", [True, False])
+def test_a_copy_stands_in_for_a_best_copy_that_was_deleted_by_hand(lot, exteriors, has_cache):
+    lot.add("large", exteriors[0])
+    lot.add("small", Image.open(exteriors[0]).reduce(2))
+    (lot.workspace.root / lot.clean()["large"]["path"]).unlink()
+    if not has_cache:
+        shutil.rmtree(lot.workspace.cache)
+    vmmr_data.clean(lot.workspace)
+    assert reasons(lot.photos()) == {"large": "missing", "small": None}

@@ -1,9 +1,10 @@
 """The `clean` stage."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from sqlite3 import Row
 
 import numpy as np
@@ -60,7 +61,7 @@ def clean(workspace: PathLike, options: CleanOptions | None = None) -> CleanSumm
         measured = cleaner.measure_new()
         comparer = Comparer(cache, options.workers)
         comparer.search_new()
-        record_duplicates(catalog, comparer, options)
+        record_duplicates(catalog, comparer, options, cleaner.gone)
         cleaner.judge_stale()  # last, for this is what turns a photo from new to kept
         return CleanSummary(
             photos=catalog.value("SELECT COUNT(*) FROM photos"),
@@ -83,15 +84,21 @@ class _Cleaner:
     options: CleanOptions
     last_row: int
 
+    @cached_property
+    def gone(self) -> set[str]:
+        """The photos whose files have left `raw/`. Path objects would take ten times as long."""
+        photos, root = self.catalog.execute("SELECT id, path FROM photos"), self.workspace.root
+        return {id_ for id_, path in photos if not os.access(f"{root}/{path}", os.R_OK)}
+
     def measure_new(self) -> int:
         known = self.cache.keep_only(self.catalog)
         photos = self.catalog.execute(
-            "SELECT sha256, path FROM photos WHERE rowid <= ?", [self.last_row]
+            "SELECT id, sha256, path FROM photos WHERE rowid <= ?", [self.last_row]
         )
         files = {
-            sha256: file
-            for sha256, path in photos
-            if sha256 not in known and (file := self.workspace.root / path).is_file()
+            sha256: self.workspace.root / path
+            for id_, sha256, path in photos
+            if sha256 not in known and id_ not in self.gone
         }
         if not files:
             return 0
@@ -117,10 +124,11 @@ class _Cleaner:
         if changed:  # so that a killed run is not taken for a finished one under the old rules
             self.catalog.set_note("clean rules", "changing")
         stale = self.catalog.column(
-            """SELECT id FROM photos WHERE rowid <= ?
-               AND (? OR status = 'new' OR reason = 'missing' OR view IS NULL)""",
+            f"""SELECT id FROM photos WHERE rowid <= ?
+                AND (? OR status = 'new' OR reason = 'missing' OR view IS NULL OR id {AMONG})""",
             self.last_row,
             changed,
+            among(self.gone),
         )
         heads = load_heads(path, self.options.backbone)
         for ids in batched(stale, 4000):
@@ -130,7 +138,7 @@ class _Cleaner:
             decisions, readable = [], []
             for photo in photos:
                 found = measures.get(photo["sha256"], "missing")
-                if not (self.workspace.root / photo["path"]).is_file():
+                if photo["id"] in self.gone:
                     found = "missing"
                 verdict, score = str(found), None
                 if isinstance(found, Measures):

@@ -21,11 +21,14 @@ _STOCK_LISTINGS = 5
 Cluster = list[tuple[Copy, float]]  # with each copy's match score; the best copy comes first
 
 
-def record_duplicates(catalog: Catalog, comparer: Comparer, options: CleanOptions) -> None:
+def record_duplicates(
+    catalog: Catalog, comparer: Comparer, options: CleanOptions, gone: set[str]
+) -> None:
     """Bring the catalog's decisions on duplicates into line with the matches that are known."""
     decisions = []
     clusters: list[Cluster] = []
     for family in _families(catalog, comparer, options):
+        family = [copy._replace(rejected_by="loss") if copy.id in gone else copy for copy in family]
         first, *others = found = list(_split(family, comparer, options.min_match))
         clusters += found
         # Too unlike to be called copies, too alike to be allowed into different splits.

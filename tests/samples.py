@@ -47,8 +47,8 @@ class Lot:
                 said = {"make": make, "model": model, "listing": f"{model}{car}", **labels}
                 self.add(name, drawn_car(name, body), **said)
 
-    def bring_in(self, as_is=False):
-        table = self.folder / "photos.csv"
+    def bring_in(self, as_is=False, table="photos.csv"):
+        table = self.folder / table
         with table.open("w", encoding="utf-8", newline="") as file:
             writer = csv.DictWriter(file, sorted({k for row in self.rows.values() for k in row}))
             writer.writeheader()

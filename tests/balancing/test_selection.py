@@ -126,7 +126,7 @@ def test_a_whole_source_can_be_the_test_split(stocked, balance, tmp_path):
     assert manifest["source"].str.contains("/street/").equals(manifest["split"] == "test")
     assert "Octavia0" not in set(manifest["listing"])
     assert balance.summary.dropped["skoda_fabia"] == "not in the test source"
-    with pytest.raises(VmmrError, match="no source is called 'nowhere'"):
+    with pytest.raises(VmmrError, match="is called 'nowhere'"):
         balance(test_source="nowhere")
 
 

@@ -1,5 +1,8 @@
+import os
+
 import pytest
-from samples import drawn_car
+from PIL import Image
+from samples import Lot, drawn_car
 
 import vmmr_data
 
@@ -93,3 +96,61 @@ def test_too_few_cars_give_the_cause_and_a_way_out(lot, balance):
     with pytest.raises(vmmr_data.VmmrError, match=r"kia_rio: 2 cars; a class needs 3.*--by make"):
         balance()
     assert not lot.workspace.dataset("cars").exists()
+
+
+@pytest.mark.parametrize("prefix", ["", "renamed-"])
+def test_next_months_table_under_another_name_moves_no_photo(stocked, balance, prefix):
+    before = balance(target=0).set_index("photo_id")
+    stocked.add_cars("Škoda", "Octavia", 7, first=20)
+    for row in stocked.rows.values():
+        row["listing"] = prefix + row["listing"]
+    ids = [photo["id"] for photo in stocked.bring_in(table="february.csv").values()]
+    vmmr_data.correct(stocked.workspace, ids, view="exterior")
+    after = balance().set_index("photo_id").loc[before.index]
+    assert after["split"].equals(before["split"])
+    assert after["listing"].equals(prefix + before["listing"])
+    if not prefix:
+        assert (
+            vmmr_data.plan_forget(stocked.workspace, str(stocked.folder / "photos.csv")).photos
+            == 72
+        )
+
+
+def test_one_listing_id_in_two_tables_is_one_car_if_make_and_model_agree(
+    stocked, balance, tmp_path
+):
+    later = Lot(tmp_path / "later", stocked.workspace)
+    for car in range(20):
+        later.add(f"more{car}", drawn_car(car), listing=f"Octavia{car}", **OCTAVIA)
+    later.add("other", drawn_car(99), listing="Rio0", **OCTAVIA)
+    later.bring_in_drawings()
+    cars = balance(target=0).groupby("listing")["car"].first()
+    assert all(cars[f"Octavia{car} (2)"] == f"Octavia{car}" for car in range(20))
+    assert cars["Rio0 (2)"] != cars["Rio0"]
+
+
+def test_a_test_source_stays_held_out_when_a_table_relabels_it(stocked, balance, tmp_path):
+    street = Lot(tmp_path / "2016 Skoda Octavia", stocked.workspace)
+    street.add_cars("Škoda", "Octavia", 2, first=100)
+    vmmr_data.import_photos(stocked.workspace, street.folder)
+    vmmr_data.correct(stocked.workspace, street.folder.name, view="exterior")
+    before = balance(test_source=str(street.folder), target=0)
+    street.bring_in()
+    for manifest in (before, balance()):
+        assert (manifest["split"] == "test").sum() == 4
+        assert manifest["source"].str.contains("2016 Skoda").equals(manifest["split"] == "test")
+
+
+def test_a_benchmark_stays_as_it_is_when_imported_again(lot):
+    lot.add("blank", Image.new("RGB", (200, 200)))
+    lot.bring_in(as_is=True)
+    vmmr_data.import_photos(lot.workspace, lot.folder / "photos.csv")
+    assert vmmr_data.clean(lot.workspace).kept == 1
+
+
+def test_a_raw_file_that_was_cut_short_is_left_out_until_import_restores_it(stocked, balance):
+    whole = len(balance("whole", target=0))
+    os.truncate(stocked.workspace.root / stocked.photos()["Octavia0-0"]["path"], 3000)
+    assert len(balance("short", target=0)) == whole - 1
+    stocked.bring_in()
+    assert len(balance("restored", target=0)) == whole

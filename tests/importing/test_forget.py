@@ -99,7 +99,7 @@ def test_a_site_by_its_host_and_a_listing_by_its_page(workspace, name, expected)
             intake.add_source(start, "site")
             added = intake.add_listing(start, page, listing, Statement())
             intake.record([intake.store(added, f"{page}.jpg", b"photo")])
-        with pytest.raises(VmmrError, match="to remove the whole site"):
+        with pytest.raises(VmmrError, match="for the whole site"):
             forget(workspace, "https://www.cars.example/car/typo")
         assert forget(workspace, name).listings == expected
         barred = [x for x in "ab" if intake.is_forgotten(f"https://www.cars.example/car/{x}")]

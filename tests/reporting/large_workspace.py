@@ -40,7 +40,7 @@ def fill(workspace, photos, classes):
 def _add_listing(catalog, car, said, chance):
     listing, ids = digest(car), [digest(car, number) for number in range(10)]
     row = [listing, f"lot/{car}", "lot", f"VIN{car}", str(car), DATE]
-    catalog.execute("INSERT INTO listings VALUES (?, ?, ?, ?, ?, ?)", row)
+    catalog.execute("INSERT INTO listings VALUES (?1, ?1, ?2, ?3, ?4, ?5, ?6)", row)
     decisions = [("listing", listing, field, "source", value) for field, value in said.items()]
     for id_, reason in zip(ids, [*REASONS, "duplicate" if car % 2 else "interior"], strict=True):
         best, labels = ids[0] if reason == "duplicate" else None, dict(said)

@@ -10,6 +10,9 @@ _EVIDENCE = {
     "vin": "SELECT id, vin FROM listings WHERE vin IS NOT NULL",
     "stock": """SELECT DISTINCT l.id, json_array(stock, make, model)
                 FROM listings l JOIN photos ON listing = l.id WHERE stock IS NOT NULL""",
+    "name": """SELECT DISTINCT l.id, json_array(name, make, model)
+               FROM listings l JOIN photos ON listing = l.id
+               WHERE name IN (SELECT name FROM listings GROUP BY 1 HAVING COUNT(*) > 1)""",
     "photo": """SELECT listing, COALESCE(duplicate_of, id) FROM photos
                 WHERE reason IS NOT 'stock_photo' AND (duplicate_of IS NOT NULL OR id IN (
                     SELECT duplicate_of FROM photos WHERE duplicate_of IS NOT NULL))""",

@@ -1,28 +1,29 @@
 """All that `balance` decides before it writes: classes, splits, and how many images of each."""
 
-import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 from vmmr_data.augment.balancing import Entry, choose_target, plan_entries
+from vmmr_data.augment.leaks import hold_out, leave_out_leaks
 from vmmr_data.augment.options import BalanceOptions
+from vmmr_data.augment.placements import Placements
 from vmmr_data.augment.selection import Selection, select
-from vmmr_data.augment.splits import SplitReport, assign_splits
+from vmmr_data.augment.splits import assign_splits
 from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.datasets import SPLITS
 from vmmr_data.core.errors import VmmrError
-from vmmr_data.core.executor import batched
 from vmmr_data.core.progress import tally
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.cleaning.picture_cache import open_cache
+from vmmr_data.curation.forget.targets import find_target
 
 
 @dataclass(frozen=True)
 class Plan:
-    key: str  # the dataset's name and the settings that shape its splits
     selection: Selection
-    splits: SplitReport
+    placements: Placements
+    overlaps: int  # cars that a benchmark's own splits divide
     target: int
     entries: list[Entry]
 
@@ -47,27 +48,20 @@ class Plan:
             for address, added in sorted(dates.items())
         ]
 
-    def store_placements(self, catalog: Catalog) -> None:
-        splits = {photo.listing: photo.split for photo in self.selection.photos()}
-        for batch in batched(splits.items(), 20_000):
-            with catalog.transaction():
-                rows = ((self.key, *row) for row in batch)
-                catalog.executemany("INSERT OR REPLACE INTO placements VALUES (?, ?, ?)", rows)
-
 
 def make_plan(workspace: Workspace, catalog: Catalog, name: str, options: BalanceOptions) -> Plan:
     selection = select(catalog, workspace.names, options)
-    key = json.dumps(
-        [name, options.by, options.seed, options.val, options.test, options.test_source]
-    )
-    earlier = catalog.execute("SELECT listing, split FROM placements WHERE dataset = ?", [key])
-    splits = assign_splits(selection, options, dict(earlier.fetchall()))
+    placements = Placements(catalog, name, options, selection)
+    if options.test_source:
+        hold_out(selection, set(find_target(catalog, options.test_source).listings), placements)
+    overlaps = leave_out_leaks(selection, placements)
+    assign_splits(selection, options, placements)
     _check_classes(selection, options)
     target = choose_target(selection, options)
     with open_cache(workspace) as cache:
         entries = list(plan_entries(selection, options, target, cache))
     selection.left_out["over the target"] = sum(1 for _ in selection.photos()) - len(entries)
-    return Plan(key, selection, splits, target, entries)
+    return Plan(selection, placements, overlaps, target, entries)
 
 
 def _check_classes(selection: Selection, options: BalanceOptions) -> None:

@@ -62,6 +62,7 @@ class Photo:
 @dataclass
 class Selection:
     classes: dict[str, list[Photo]]
+    cars: dict[str, str]  # of listings that share one
     left_out: Counter[str] = field(default_factory=Counter)  # photos, by reason
     dropped: dict[str, str] = field(default_factory=dict)  # classes, with the reason
     found: dict[str, dict[str, Any]] = field(default_factory=dict)  # dropped classes too
@@ -92,7 +93,7 @@ def select(catalog: Catalog, names: Names, options: BalanceOptions) -> Selection
         else:
             labels = class_labels(photo, options.by).values()
             classes["_".join(slug(str(value)) for value in labels)].append(photo)
-    selection = Selection(dict(sorted(classes.items())), left_out)
+    selection = Selection(dict(sorted(classes.items())), cars, left_out)
     for name, photos in list(selection.classes.items()):
         separable = len({(photo.car, photo.is_fixed and photo.given_split) for photo in photos})
         sizes = {"cars": len({photo.car for photo in photos}), "photos": len(photos)}

@@ -3,10 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from vmmr_data.augment.leaks import hold_out, leave_out_leaks
 from vmmr_data.augment.options import BalanceOptions
+from vmmr_data.augment.placements import Placements
 from vmmr_data.augment.selection import Photo, Selection
 from vmmr_data.core.datasets import SPLITS
 from vmmr_data.core.files import digest
@@ -26,18 +25,8 @@ class _Unit:
         return any(photo.is_fixed for photo in self.photos)
 
 
-class SplitReport(NamedTuple):
-    moved: int  # listings that had to leave the split of an earlier version
-    overlaps: int  # cars that a benchmark's own splits divide
-
-
-def assign_splits(
-    selection: Selection, options: BalanceOptions, earlier: Mapping[str, str]
-) -> SplitReport:
-    """Set each photo's `split`. `earlier` says where the last version put each listing."""
-    if options.test_source:
-        hold_out(selection, options.test_source)
-    overlaps = leave_out_leaks(selection, earlier)
+def assign_splits(selection: Selection, options: BalanceOptions, earlier: Placements) -> None:
+    """Set each photo's `split`, once the leaks are left out."""
     units = _make_units(selection, earlier)
     # By content, so that the splits do not depend on paths, ports or the order of arrival.
     units.sort(key=lambda unit: digest(options.seed, min(p.sha256 for p in unit.photos)))
@@ -59,15 +48,9 @@ def assign_splits(
             is_untested = options.test_source and "test" in empty
             reason = "not in the test source" if is_untested else f"no car is free for {empty[0]}"
             selection.drop(name, reason)
-    moved = {
-        p.listing
-        for p in selection.photos()
-        if earlier.get(p.listing, p.split) != p.split and not p.is_fixed
-    }
-    return SplitReport(len(moved), overlaps)
 
 
-def _make_units(selection: Selection, earlier: Mapping[str, str]) -> list[_Unit]:
+def _make_units(selection: Selection, earlier: Placements) -> list[_Unit]:
     units: dict[tuple[str, str | None], _Unit] = defaultdict(_Unit)
     for name, photos in selection.classes.items():
         for photo in photos:
@@ -76,8 +59,8 @@ def _make_units(selection: Selection, earlier: Mapping[str, str]) -> list[_Unit]
             unit.sizes[name] += 1
     for unit in units.values():
         given = {photo.given_split for photo in unit.photos if photo.given_split}
-        before = {earlier[photo.listing] for photo in unit.photos if photo.listing in earlier}
-        unit.split, unit.given = min(given or before, key=SPLITS.index, default=None), bool(given)
+        claims = given or earlier.of_car[unit.photos[0].car]
+        unit.split, unit.given = max(claims, key=SPLITS.index, default=None), bool(given)
     return list(units.values())
 
 

@@ -20,7 +20,7 @@ from vmmr_data.core.progress import counted, expect, log
 from vmmr_data.core.settings import require
 from vmmr_data.core.workspace import PathLike, Workspace, previous_version
 from vmmr_data.curation.cleaning.stage import clean_as_before
-from vmmr_data.curation.forget.targets import find_source
+from vmmr_data.curation.forget.targets import lasting_name
 
 _SECONDS_PER_IMAGE = 0.006
 _BYTES_PER_PIXEL = 0.3
@@ -54,15 +54,17 @@ def balance(
         if not read_description(folder) and folder.exists() and any(folder.iterdir()):
             raise VmmrError(f"{folder} holds files but no dataset; move them or use another name")
         if options.test_source is not None:
-            options = replace(options, test_source=find_source(catalog, options.test_source))
+            options = replace(options, test_source=lasting_name(catalog, options.test_source))
         clean_as_before(workspace)
         plan = make_plan(workspace, catalog, name, options)
         if not dry_run:
             place_boxes(workspace, (entry.photo for entry in plan.entries), options)
         images = _images(workspace, catalog, name, plan, options)
-        outcome = "planned" if dry_run else _write(workspace, catalog, name, plan, images)
+        outcome = "planned" if dry_run else _write(workspace, name, plan, images)
     sizes = plan.class_sizes()
     _warn_of_copies(plan)
+    if len(sizes) == 1:
+        log.warning("this dataset has one class, and a model needs two")
     return BalanceSummary(
         path=folder,
         outcome=outcome,
@@ -74,7 +76,8 @@ def balance(
         classes=sizes,
         left_out=dict(+plan.selection.left_out),
         dropped=dict(sorted(plan.selection.dropped.items())),
-        **plan.splits._asdict(),
+        moved=len(plan.placements.moved_listings()),
+        overlaps=plan.overlaps,
         previous=previous_version(folder) if outcome == "replaced" else None,
     )
 
@@ -90,9 +93,7 @@ def _images(
     return Images(plan.entries, frames, class_ids, options)
 
 
-def _write(
-    workspace: Workspace, catalog: Catalog, name: str, plan: Plan, images: Images
-) -> Outcome:
+def _write(workspace: Workspace, name: str, plan: Plan, images: Images) -> Outcome:
     folder, options = workspace.dataset(name), replace(images.options, workers=None)
     checksum = hashlib.sha256(repr(options).encode())
     for row in images.rows():
@@ -116,7 +117,7 @@ def _write(
         "dropped": selection.dropped,
         "left_out": dict(+selection.left_out),
     }
-    plan.store_placements(catalog)
+    plan.placements.store()
     previous = previous_version(folder) if earlier and not is_same else None
     write_dataset(workspace.root, folder, previous, description, images)
     return "replaced" if previous else "written"

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import shutil
 import unicodedata
@@ -42,6 +43,14 @@ def slug(text: str | None) -> str:
 def is_litter(name: str) -> bool:
     """Whether a file or folder is one that a system leaves beside people's photos."""
     return name.startswith(".") or name.lower() in _LITTER
+
+
+def has_size(path: str, size: int) -> bool:
+    """Whether a stored file is still there and whole, as far as shows without reading it."""
+    try:
+        return os.stat(path).st_size == size  # noqa: PTH116 (a Path would take ten times as long)
+    except OSError:
+        return False
 
 
 def write_atomic(path: Path, data: bytes) -> None:

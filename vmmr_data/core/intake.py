@@ -86,14 +86,14 @@ class Intake:
         """Record a listing, or bring a known one up to date with what its source now says.
 
         `origin` identifies it for good. `name` becomes its id, numbered if another has that id.
-        Listings that share a VIN, or a stock id together with make and model, count as one car.
+        Listings count as one car if they share a VIN, or make, model and a name or stock id.
         """
         with self.catalog.transaction():
             listing_id = self.find_listing(origin) or self._free_id(name)
             self.catalog.execute(
-                """INSERT INTO listings VALUES (?, ?, ?, ?, ?, ?)
+                """INSERT INTO listings VALUES (?, ?, ?, ?, ?, ?, ?)
                    ON CONFLICT (id) DO UPDATE SET vin = excluded.vin, stock = excluded.stock""",
-                (listing_id, origin, source, vin and vin.upper(), stock, now()),
+                (listing_id, name, origin, source, vin and vin.upper(), stock, now()),
             )
             labels = store_statement(self.catalog, self.names, "listing", listing_id, statement)
             as_is = self.catalog.value("SELECT as_is FROM sources WHERE address = ?", source)

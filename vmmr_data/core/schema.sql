@@ -11,6 +11,7 @@ CREATE TABLE sources (
 -- One advert, and so one physical car.
 CREATE TABLE listings (
     id       TEXT PRIMARY KEY,              -- what users see and type
+    name     TEXT NOT NULL,                 -- the id that its source gave it, which may recur
     origin   TEXT NOT NULL UNIQUE,          -- the page, folder or table entry that it came from
     source   TEXT NOT NULL REFERENCES sources ON DELETE CASCADE,
     vin      TEXT,
@@ -18,6 +19,7 @@ CREATE TABLE listings (
     added_at TEXT NOT NULL
 );
 CREATE INDEX listings_by_source ON listings (source);
+CREATE INDEX listings_by_name ON listings (name);
 
 -- One file that came in. The columns from `make` on repeat the winning decisions.
 CREATE TABLE photos (
@@ -112,12 +114,12 @@ CREATE TABLE forgotten (
     forgotten_at TEXT NOT NULL
 ) WITHOUT ROWID;
 
--- Where each dataset put each listing, so that it stays there when photos are added.
+-- Where each dataset put each photo, so that it stays there when photos are added.
 CREATE TABLE placements (
     dataset TEXT NOT NULL,                  -- its name and the settings that shape its splits
-    listing TEXT NOT NULL REFERENCES listings ON DELETE CASCADE,
+    photo   TEXT NOT NULL REFERENCES photos ON DELETE CASCADE,
     split   TEXT NOT NULL CHECK (split IN ('train', 'val', 'test')),
-    PRIMARY KEY (listing, dataset)
+    PRIMARY KEY (photo, dataset)
 ) WITHOUT ROWID;
 
 CREATE TABLE runs (

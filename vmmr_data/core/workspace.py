@@ -30,6 +30,7 @@ class Workspace:
 
     def __init__(self, root: PathLike) -> None:
         self.root = Path(root).expanduser().absolute()
+        self.catalog_file = self.root / "catalog.sqlite"
         self.cache = self.root / "cache"
         self.datasets = self.root / "datasets"
         self.models = self.root / "models"
@@ -77,15 +78,14 @@ class Workspace:
 
     @contextmanager
     def catalog(self, create: bool = False) -> Iterator[Catalog]:
-        path = self.root / "catalog.sqlite"
-        if not path.exists():
+        if not self.catalog_file.exists():
             if not create:
                 raise self.empty_error()
             if self.root.is_file():
                 raise VmmrError(f"the workspace {self.root} is a file, not a folder")
             if not (self.root / "vmmr.toml").exists():
                 write_atomic(self.root / "vmmr.toml", TEMPLATE.encode())
-        with closing(Catalog(path)) as catalog:
+        with closing(Catalog(self.catalog_file)) as catalog:
             yield catalog
 
     def empty_error(self) -> VmmrError:

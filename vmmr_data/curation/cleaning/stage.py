@@ -1,7 +1,6 @@
 """The `clean` stage."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -14,7 +13,7 @@ from vmmr_data.core.conflicts import cluster_labels
 from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.decisions import Decision, decide
 from vmmr_data.core.executor import batched, map_photos
-from vmmr_data.core.files import digest
+from vmmr_data.core.files import digest, has_size
 from vmmr_data.core.progress import counted, tally
 from vmmr_data.core.workspace import PathLike, Workspace
 from vmmr_data.curation.cleaning.backbones import GLANCE, Floats, Look, load_backbone
@@ -86,9 +85,12 @@ class _Cleaner:
 
     @cached_property
     def gone(self) -> set[str]:
-        """The photos whose files have left `raw/`. Path objects would take ten times as long."""
-        photos, root = self.catalog.execute("SELECT id, path FROM photos"), self.workspace.root
-        return {id_ for id_, path in photos if not os.access(f"{root}/{path}", os.R_OK)}
+        """The photos whose files have left `raw/`, or were cut short or replaced there."""
+        photos, root = (
+            self.catalog.execute("SELECT id, path, size FROM photos"),
+            self.workspace.root,
+        )
+        return {id_ for id_, path, size in photos if not has_size(f"{root}/{path}", size)}
 
     def measure_new(self) -> int:
         known = self.cache.keep_only(self.catalog)

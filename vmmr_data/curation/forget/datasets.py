@@ -82,6 +82,6 @@ def _tidy_classes(root: Path, touched: set[Path], remaining: list[str]) -> None:
                 (root / split / name).rmdir()
     if gaps := sorted(emptied & classes):
         log.warning(
-            "dataset %s has a split with no photo of %s; run `vmmr-data balance %s` again",
-            *(root.name, ", ".join(gaps), root.name),
+            "dataset %s has a split with no photo of %s; run `vmmr-data balance` again",
+            *(root.name, ", ".join(gaps)),
         )

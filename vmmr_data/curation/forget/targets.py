@@ -1,4 +1,4 @@
-"""Finds the listings that a name given to `forget` stands for."""
+"""Finds the listings that a name given to `forget` or `--test-source` stands for."""
 
 import os
 from typing import NamedTuple
@@ -25,14 +25,15 @@ def spellings(name: str) -> list[str]:
 def find_target(catalog: Catalog, name: str) -> Target:
     """A listing's id or page, a site, an imported folder or table, or a folder within one."""
     if not name.strip():
-        raise VmmrError("name a site, folder, table or listing to forget")
+        raise VmmrError("name a site, folder, table or listing")
     if catalog.value("SELECT 1 FROM listings WHERE id = ?", name):
         return Target([name], [name], [])
     path, page = _path(name), _page(name)
     addresses = catalog.column("SELECT address FROM sources")
-    sources = _named(name, addresses)
+    sources = [a for a in addresses if a == path or (page and _page(a) == page)]
     listings = catalog.column(
         f"""SELECT id FROM listings WHERE source {AMONG} OR origin = ?2
+                OR substr(origin, 1, length(?2) + 1) = ?2 || '#'
             UNION SELECT listing FROM photos WHERE substr(source, 1, length(?3)) = ?3""",
         among(sources),
         path,
@@ -47,17 +48,10 @@ def find_target(catalog: Catalog, name: str) -> Target:
     return Target(spellings(name), sorted(set(listings)), sources)
 
 
-def find_source(catalog: Catalog, name: str) -> str:
-    """The address under which the catalog knows a site, folder or table."""
-    addresses = catalog.column("SELECT address FROM sources ORDER BY 1")
-    if not (found := _named(name, addresses)):
-        raise VmmrError(f"no source is called '{name}'; the sources are {', '.join(addresses)}")
-    return found[0]
-
-
-def _named(name: str, addresses: list[str]) -> list[str]:
-    path, page = _path(name), _page(name)
-    return [a for a in addresses if a == path or (page and _page(a) == page)]
+def lasting_name(catalog: Catalog, name: str) -> str:
+    """A spelling of `name` that means the same from any folder, and next month."""
+    sources = find_target(catalog, name).sources
+    return sources[0] if sources else _path(name) if os.path.lexists(_path(name)) else name
 
 
 def _hint(catalog: Catalog, name: str, sources: list[str]) -> str:
@@ -66,7 +60,7 @@ def _hint(catalog: Catalog, name: str, sources: list[str]) -> str:
     # A mistyped advert's address must not take its whole site along.
     host = (_page(name) or "").partition("/")[0]
     if site := next((source for source in sources if host and _page(source) == host), None):
-        return f"to remove the whole site, name {site}"
+        return f"for the whole site, name {site}"
     return "`vmmr-data list` shows them"
 
 

@@ -12,7 +12,7 @@ from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.decisions import Decision, decide, settle
 from vmmr_data.core.executor import batched, map_photos
-from vmmr_data.core.files import write_atomic
+from vmmr_data.core.files import has_size, write_atomic
 from vmmr_data.core.images import ImageTooLarge, read_file
 from vmmr_data.core.intake import Intake, Listing, PhotoFacts, StoredPhoto
 from vmmr_data.curation.importing.entries import Entry, as_text
@@ -89,7 +89,7 @@ class Copier:
         return _Outcome(job, "changed" if job.versions else "new", photo)
 
     def _is_stored(self, photo: sqlite3.Row) -> bool:
-        return bool((self._intake.workspace.root / photo["path"]).exists())
+        return has_size(f"{self._intake.workspace.root}/{photo['path']}", photo["size"])
 
     def _record(self, done: list[tuple[_Job, StoredPhoto]]) -> None:
         fresh, statuses, moves = [], [], []

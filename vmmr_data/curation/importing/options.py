@@ -10,8 +10,11 @@ from vmmr_data.core.settings import require
 class ImportOptions:
     section: ClassVar[str] = "import"
 
-    as_is: bool = False
-    """A published benchmark: every readable photo, its exact names and its split are kept."""
+    as_is: bool | None = None
+    """A published benchmark: every readable photo, its exact names and its split are kept.
+
+    None: as when this source was last imported, or else no.
+    """
     workers: int | None = None
 
     def __post_init__(self) -> None:

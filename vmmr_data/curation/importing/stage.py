@@ -27,7 +27,8 @@ def import_photos(
     options = options or workspace.options(ImportOptions)
     origin = Path(path).expanduser().resolve()
     source, is_table = as_text(origin), origin.is_file()
-    reading = read_source(origin, workspace, options.as_is)
+    as_is = _was_as_is(workspace, source) if options.as_is is None else options.as_is
+    reading = read_source(origin, workspace, as_is)
     for warning in reading.warnings:
         log.warning("%s", warning)
     with workspace.stage("import", options, create=True) as catalog:
@@ -36,7 +37,8 @@ def import_photos(
             raise VmmrError(f"{source} was forgotten; `vmmr-data forget --undo` lets it in again")
         allowed = _not_forgotten(catalog, reading.entries)
         entries = allowed if is_table else _not_from_a_table(catalog, allowed)
-        intake.add_source(source, "table" if is_table else "folder", options.as_is)
+        intake.add_source(source, "table" if is_table else "folder", as_is)
+        entries = _with_known_listings(catalog, entries)
         listings = _add_listings(intake, source, entries)
         copier = Copier(intake, listings)
         copier.copy([e for e in entries if isinstance(e.location, Path)], options.workers)
@@ -70,6 +72,36 @@ def import_photos(
     )
 
 
+def _was_as_is(workspace: Workspace, source: str) -> bool:
+    if not workspace.catalog_file.exists():
+        return False
+    with workspace.catalog() as catalog:
+        return bool(catalog.value("SELECT as_is FROM sources WHERE address = ?", source))
+
+
+def _with_known_listings(catalog: Catalog, entries: list[Entry]) -> list[Entry]:
+    """A car of a known listing's name and photo is that listing, as in next month's table."""
+    known = {
+        (name, photo): origin
+        for name, photo, origin in catalog.execute(
+            f"""SELECT name, p.source, origin FROM photos p JOIN listings l ON l.id = listing
+                JOIN sources ON address = l.source WHERE kind != 'site' AND name {AMONG}""",
+            [among({entry.car.name for entry in entries})],
+        )
+    }
+    origins = {
+        entry.car.origin: origin
+        for entry in entries
+        if (origin := known.get((entry.car.name, as_text(entry.location))))
+    }
+    return [
+        entry._replace(car=entry.car._replace(origin=origins[entry.car.origin]))
+        if origins.get(entry.car.origin, entry.car.origin) != entry.car.origin
+        else entry
+        for entry in entries
+    ]
+
+
 def _not_forgotten(catalog: Catalog, entries: list[Entry]) -> list[Entry]:
     forgotten = set(catalog.column("SELECT address FROM forgotten"))
     return [e for e in entries if forgotten.isdisjoint((e.car.origin, as_text(e.location)))]
@@ -92,7 +124,7 @@ def _add_listings(intake: Intake, source: str, entries: list[Entry]) -> dict[str
         with intake.catalog.transaction():
             for car in cars:
                 listings[car.origin] = intake.add_listing(source, *car[:5])
-            # A folder's listings pass to the folder above it when that is imported.
+            # Listings pass to the folder above theirs, or to a later table, when that is imported.
             intake.catalog.execute(
                 f"UPDATE listings SET source = ?1 WHERE source != ?1 AND origin {AMONG}",
                 (source, among(car.origin for car in cars)),

@@ -164,6 +164,7 @@ def test_mhv_enlarges_a_public_set_and_leaves_its_test_split_alone(lot, balance,
     assert set(after.query("split == 'test'")["path"]) == set(
         before.query("split == 'test'")["path"]
     )
+    assert set(after["path"]) > set(before["path"])
     assert len(after) == len(before) + 18
 
 

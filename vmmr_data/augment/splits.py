@@ -57,8 +57,11 @@ def _make_units(selection: Selection, earlier: Placements) -> list[_Unit]:
             unit = units[photo.car, photo.given_split if photo.is_fixed else "train"]
             unit.photos.append(photo)
             unit.sizes[name] += 1
+    lacks_val = all(photo.given_split != "val" for photo in selection.photos())
     for unit in units.values():
         given = {photo.given_split for photo in unit.photos if photo.given_split}
+        if given == {"train"} and lacks_val and earlier.of_photo.get(unit.photos[0].id) == "val":
+            given = {"val"}  # an earlier version took it from train
         claims = given or earlier.of_car[unit.photos[0].car]
         unit.split, unit.given = max(claims, key=SPLITS.index, default=None), bool(given)
     return list(units.values())

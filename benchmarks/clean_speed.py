@@ -23,7 +23,7 @@ ADDED = 100
 
 def lay_out(name, folder):
     """`large` is ten times as many photos, all different: Stanford Cars at the dealers' size."""
-    files = sorted(DATA.glob("stanford/t*/*.jpg" if name == "large" else "dealers/*/*/*"))
+    files = sorted(DATA.glob("stanford/t*/*" if name == "large" else "dealers/*/*/*"))
 
     def write(job):
         number, file = job

@@ -1,0 +1,1 @@
+"""Colors in three passes, suspect labels, and the review page."""

@@ -2,7 +2,6 @@
 
 from functools import cache
 
-import cv2
 import numpy as np
 import torch
 import transformers
@@ -10,7 +9,8 @@ import transformers
 from vmmr_data.core.boxes import WHOLE, Shares
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.pretrained import choose_device, load_pretrained
-from vmmr_data.curation.cleaning.backbones import IMAGENET_MEAN, IMAGENET_SPREAD, Pixels
+from vmmr_data.curation.cleaning.backbones import Floats, Pixels
+from vmmr_data.curation.cropping.detections import areas, corners, distinct, network_input
 
 _FILES = ("config.json", "model.safetensors")
 _VEHICLES = ("car", "truck", "bus", "motorcycle")
@@ -26,24 +26,32 @@ class Detector:
         if not self._classes:
             raise VmmrError(f"the detector {name} has no class named {' or '.join(_VEHICLES)}")
 
-    @torch.inference_mode()
     def main_vehicle(self, pixels: Pixels, longer_side: int) -> tuple[Shares, float]:
         """The largest and most central vehicle and its probability; else the whole photo and 0."""
-        scale = longer_side / max(pixels.shape)
-        size = [max(round(side * scale), 32) for side in pixels.shape[1::-1]]
-        method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-        scaled = (cv2.resize(pixels, size, interpolation=method) - IMAGENET_MEAN) / IMAGENET_SPREAD
-        batch = torch.from_numpy(scaled).permute(2, 0, 1)[None].to(self._model.device)
-        output = self._model(pixel_values=batch)
-        # A pickup's probability is divided between car and truck.
-        probabilities = output.logits[0].softmax(-1)[:, self._classes].sum(-1).cpu().numpy()
-        centres, sizes = np.split(output.pred_boxes[0].cpu().numpy(), 2, axis=1)
+        boxes, probabilities = self._guesses(pixels, longer_side)
+        centres, sizes = np.split(boxes, 2, axis=1)
         weights = sizes.prod(1) * (1 - np.linalg.norm(centres - 0.5, axis=1)) * probabilities**2
         main = np.argmax(weights * (probabilities >= _LEAST_PROBABILITY))
         if probabilities[main] < _LEAST_PROBABILITY:
             return WHOLE, 0.0
-        corners = np.concatenate([centres[main] - sizes[main] / 2, centres[main] + sizes[main] / 2])
-        return tuple(corners.clip(0, 1).tolist()), float(probabilities[main])
+        return tuple(corners(boxes)[main].tolist()), float(probabilities[main])
+
+    def vehicles(self, pixels: Pixels, longer_side: int) -> list[tuple[Shares, float]]:
+        """Every vehicle once, with its probability, the largest first."""
+        centred, probabilities = self._guesses(pixels, longer_side)
+        boxes = corners(centred)
+        found = distinct(boxes, probabilities, _LEAST_PROBABILITY)
+        found.sort(key=lambda at: -areas(boxes[at]))
+        return [(tuple(boxes[at].tolist()), float(probabilities[at])) for at in found]
+
+    @torch.inference_mode()
+    def _guesses(self, pixels: Pixels, longer_side: int) -> tuple[Floats, Floats]:
+        """Each query's box, as centre and size, and its probability of being a vehicle."""
+        batch = torch.from_numpy(network_input(pixels, longer_side)).to(self._model.device)
+        output = self._model(pixel_values=batch)
+        # A pickup's probability is divided between car and truck.
+        probabilities = output.logits[0].softmax(-1)[:, self._classes].sum(-1).cpu().numpy()
+        return output.pred_boxes[0].cpu().numpy(), probabilities
 
 
 load_detector = cache(Detector)

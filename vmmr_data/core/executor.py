@@ -32,6 +32,7 @@ def map_photos(
     total: int | None,
     workers: int | None = None,
     unit: str = "photos",
+    queued_per_worker: int = _QUEUED_PER_WORKER,
 ) -> Iterator[Result]:
     """Yield `work(item)` in the order of `items`, under a progress bar, with bounded memory."""
     workers = workers or usable_cores()
@@ -41,7 +42,7 @@ def map_photos(
     try:
         with progress(label, total, unit) as bar:
             while True:
-                room = workers * _QUEUED_PER_WORKER - len(queued)
+                room = workers * queued_per_worker - len(queued)
                 queued.extend(pool.submit(work, item) for item in islice(remaining, room))
                 if not queued:
                     return

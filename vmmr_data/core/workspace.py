@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 PathLike = str | os.PathLike[str]
 
 # Files in raw/ are not moved while one of these reads them.
-_READERS_OF_RAW = ("clean", "crop", "balance")
+_READERS_OF_RAW = ("clean", "crop", "label", "balance")
 
 
 class Workspace:

@@ -21,6 +21,7 @@ from vmmr_data.core.settings import require
 from vmmr_data.core.workspace import PathLike, Workspace, previous_version
 from vmmr_data.curation.cleaning.stage import clean_as_before
 from vmmr_data.curation.forget.targets import lasting_name
+from vmmr_data.labeling.stage import fill_in_colors
 
 _SECONDS_PER_IMAGE = 0.006
 _BYTES_PER_PIXEL = 0.3
@@ -43,9 +44,18 @@ def balance_options(
 
 
 def balance(
-    workspace: PathLike, name: str, options: BalanceOptions | None = None, dry_run: bool = False
+    workspace: PathLike,
+    name: str,
+    options: BalanceOptions | None = None,
+    dry_run: bool = False,
+    *,
+    curated: bool = False,
 ) -> BalanceSummary:
-    """Write `datasets/<name>`, or its next version. New photos are cleaned first."""
+    """Write `datasets/<name>`, or its next version.
+
+    New photos are cleaned first, and labelled where colors choose them, unless `curated` says
+    that the caller has just done both.
+    """
     workspace = Workspace(workspace)
     folder = workspace.dataset(name)
     require(previous_version(folder.with_suffix("")) != folder, f"{name} names an earlier version")
@@ -55,7 +65,10 @@ def balance(
             raise VmmrError(f"{folder} holds files but no dataset; move them or use another name")
         if options.test_source is not None:
             options = replace(options, test_source=lasting_name(catalog, options.test_source))
-        clean_as_before(workspace)
+        if not curated:
+            clean_as_before(workspace)
+            if options.by == "color" or options.color:
+                fill_in_colors(workspace)
         plan = make_plan(workspace, catalog, name, options)
         if not dry_run:
             place_boxes(workspace, (entry.photo for entry in plan.entries), options)

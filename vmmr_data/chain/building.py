@@ -21,6 +21,9 @@ from vmmr_data.curation.cropping.options import CropOptions
 from vmmr_data.curation.importing.options import ImportOptions
 from vmmr_data.curation.importing.stage import import_photos
 from vmmr_data.curation.importing.summary import ImportSummary
+from vmmr_data.labeling.options import LabelOptions
+from vmmr_data.labeling.stage import label_clean_photos
+from vmmr_data.labeling.summary import LabelSummary
 from vmmr_data.reporting.stage import ReportSummary, report
 from vmmr_data.spiders.options import CrawlOptions
 from vmmr_data.spiders.summary import CrawlSummary
@@ -43,6 +46,7 @@ class BuildOptions:
     import_: ImportOptions | None = None
     balance: BalanceOptions | None = None
     train: TrainOptions | None = None
+    label: LabelOptions | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class BuildSummary:
     imports: list[ImportSummary]
     crawl: CrawlSummary | None
     clean: CleanSummary
+    label: LabelSummary
     dataset: BalanceSummary
     model: TrainSummary
     test: Scores
@@ -62,6 +67,8 @@ class BuildSummary:
         return "\n".join(
             [
                 f"Photos   {self.clean.kept:,} kept of {self.clean.photos:,}",
+                f"Colors   {sum(self.label.sources.values()):,} labelled, "
+                f"{self.label.unsure + self.label.contradicted:,} to review",
                 f"Dataset  {self.dataset.path} ({counted(len(self.dataset.classes), 'class')} by "
                 f"{self.dataset.by}, {counted(sum(self.dataset.images.values()), 'image')})",
                 f"Model    {self.model.path}",
@@ -71,7 +78,7 @@ class BuildSummary:
                 "",
                 "Next:",
                 f"  vmmr-data predict {self.name} PHOTO {place}",
-                f"  vmmr-data list --status rejected {place}",
+                f"  vmmr-data review {place}",
                 "Run the same build again later to add what is new.",
             ]
         )
@@ -82,14 +89,14 @@ def build(
     sources: PathLike | Sequence[PathLike],
     options: BuildOptions | None = None,
 ) -> BuildSummary:
-    """Crawl or import each source, then clean, balance, train, evaluate and report."""
+    """Crawl or import each source, then clean, crop, label, balance, train, evaluate and report."""
     workspace = Workspace(workspace)
     options = options or BuildOptions()
     paths, addresses = _sort_sources(
         [sources] if isinstance(sources, str | os.PathLike) else sources
     )
     # A mistake in the settings should show now, not after the crawl.
-    for kind in (CleanOptions, CropOptions):
+    for kind in (CleanOptions, CropOptions, LabelOptions):
         workspace.options(kind)
     balancing = options.balance or balance_options(workspace, options.name)
     training = options.train or workspace.options(TrainOptions)
@@ -102,12 +109,23 @@ def build(
 
         crawled = _told(crawl(workspace, addresses, options.crawl))
     cleaned = _told(clean_as_before(workspace))
-    dataset = _told(balance(workspace, options.name, balancing))
+    labelling = options.label or workspace.last_options(LabelOptions)
+    labelled = _told(label_clean_photos(workspace, labelling))
+    dataset = _told(balance(workspace, options.name, balancing, curated=True))
     model = _told(train(workspace, options.name, training))
     test = evaluate(workspace, options.name, training)
     page = report(workspace, options.name)
     return BuildSummary(
-        workspace.root, options.name, imports, crawled, cleaned, dataset, model, test, page
+        workspace.root,
+        options.name,
+        imports,
+        crawled,
+        cleaned,
+        labelled,
+        dataset,
+        model,
+        test,
+        page,
     )
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from vmmr_data.core.boxes import Box, within
 from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.conflicts import Agreement, cluster_labels
 from vmmr_data.core.database import AMONG, among
@@ -111,19 +112,21 @@ def _with_thumbnails(
 ) -> dict[str, dict[str, Any]]:
     photos = catalog.execute(_PHOTOS, [among(ids)]).fetchall()
     files = [workspace.root / photo["path"] for photo in photos]
-    thumbnails = map_photos(_thumbnail, files, "Sampling", len(files))
+    thumbnails = map_photos(thumbnail, files, "Sampling", len(files))
     return {
-        photo["id"]: {**photo, "thumbnail": thumbnail}
-        for photo, thumbnail in zip(photos, thumbnails, strict=True)
+        photo["id"]: {**photo, "thumbnail": jpeg}
+        for photo, jpeg in zip(photos, thumbnails, strict=True)
     }
 
 
-def _thumbnail(path: Path) -> str | None:
+def thumbnail(path: Path, box: Box | None = None) -> str | None:
     """A JPEG in base64, or None where the file is missing or unreadable."""
     try:
-        image = open_photo(path, min(_THUMBNAIL)).image
+        image = open_photo(path, None if box else min(_THUMBNAIL)).image
     except (UnreadableImage, OSError):
         return None
+    if box:
+        image = image.crop(within(box, image.size))
     image.thumbnail(_THUMBNAIL)
     jpeg = io.BytesIO()
     image.save(jpeg, "JPEG", quality=70, optimize=True, comment="")

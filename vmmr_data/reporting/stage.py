@@ -16,6 +16,7 @@ from vmmr_data.core.workspace import PathLike, Workspace, previous_version
 from vmmr_data.reporting.changes import compare
 from vmmr_data.reporting.checks import check_splits
 from vmmr_data.reporting.distributions import class_chart, found_classes, label_chart
+from vmmr_data.reporting.evaluations import read_details
 from vmmr_data.reporting.funnel import count_funnel
 from vmmr_data.reporting.needs import crawling_needs
 from vmmr_data.reporting.samples import pick_samples
@@ -105,6 +106,7 @@ def _content(
         "needs": crawling_needs(workspace, found, dataset),
         "checks": check_splits(catalog, dataset) if dataset else [],
         "models": [s for d in (dataset, other) if d and (s := read_scores(workspace, d))],
+        "details": read_details(workspace, dataset.folder.name) if dataset else None,
         "changes": compare(dataset, other) if dataset and other else None,
     }
 

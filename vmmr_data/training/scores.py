@@ -1,14 +1,14 @@
-"""How well a model names the photos of one split."""
+"""How well a model names the photos of one split, in brief. `evaluation` has the rest."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vmmr_data.core.progress import counted
-from vmmr_data.training.model import Floats
 
-_WORST_SHOWN = 5
+NEVER = 2**30  # the rank of a class that the model cannot give
 
 
 @dataclass(frozen=True)
@@ -28,18 +28,25 @@ class Scores:
         )
 
     def __str__(self) -> str:
-        worst = sorted(self.classes.items(), key=lambda item: item[1]["top1"])[:_WORST_SHOWN]
-        lines = [
-            f"  {name}: {own['top1']:.0%} of {own['photos']:,}"
-            for name, own in worst
-            if own["top1"] < 1
-        ]
-        return "\n".join([self.headline, *(["Weakest classes:", *lines] if lines else [])])
+        return self.headline
 
 
-def score(split: str, probabilities: Floats, truth: NDArray[np.intp], names: list[str]) -> Scores:
-    hits = np.argsort(-probabilities, axis=1, kind="stable")[:, :5] == truth[:, None]
-    photos, right = np.bincount(truth), np.bincount(truth, hits[:, 0])
+def ranks_of(truth: NDArray[np.intp], probabilities: NDArray[Any]) -> NDArray[np.intp]:
+    """How many classes come before the true one, which is -1 where it is none of them.
+
+    Ties go to the earlier class, as with `argmax`.
+    """
+    own = np.take_along_axis(probabilities, truth[:, None], axis=1)
+    earlier = np.arange(probabilities.shape[1]) < truth[:, None]
+    ahead = ((probabilities > own) | (earlier & (probabilities == own))).sum(axis=1)
+    return np.where((truth < 0) | np.isnan(own[:, 0]), NEVER, ahead)
+
+
+def score(
+    split: str, probabilities: NDArray[Any], truth: NDArray[np.intp], names: list[str]
+) -> Scores:
+    ranks = ranks_of(truth, probabilities)
+    photos, right = np.bincount(truth), np.bincount(truth, ranks == 0)
     classes = {
         names[number]: {
             "photos": int(photos[number]),
@@ -50,8 +57,8 @@ def score(split: str, probabilities: Floats, truth: NDArray[np.intp], names: lis
     return Scores(
         split=split,
         photos=len(truth),
-        top1=float(hits[:, 0].mean()),
-        top5=float(hits.any(axis=1).mean()),
+        top1=float(np.mean(ranks == 0)),
+        top5=float(np.mean(ranks < 5)),
         mean_class_top1=float(np.mean([own["top1"] for own in classes.values()])),
         classes=classes,
     )

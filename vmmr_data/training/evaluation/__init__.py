@@ -1,0 +1,1 @@
+"""The `evaluate` stage: scores with intervals, outside photos, and two models compared."""

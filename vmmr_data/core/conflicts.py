@@ -35,20 +35,24 @@ def cluster_labels(catalog: Catalog) -> Iterator[Agreement]:
            ) ORDER BY 1, 2"""
     ).fetchall()
     for best, copies in groupby(rows, lambda row: row[0]):
-        photos = [best, *(row[1] for row in copies)]
-        said: dict[str, dict[str, set[Any]]] = defaultdict(lambda: defaultdict(set))
-        for winners in winning_decisions(catalog, photos).values():
-            if "status" not in winners or winners["status"].value != "rejected":
-                for field in winners.keys() & LABELS:
-                    said[field][winners[field].author].add(winners[field].value)
-        values = {
-            field: sorted(by["person"] or by["source"] or by["model"])
-            for field in LABELS
-            if (by := said.get(field))
-        }
-        yield Agreement(
-            best,
-            photos,
-            {field: found[0] for field, found in values.items() if len(found) == 1},
-            {field: found for field, found in values.items() if len(found) > 1},
-        )
+        yield agreement(catalog, [best, *(row[1] for row in copies)])
+
+
+def agreement(catalog: Catalog, photos: list[str]) -> Agreement:
+    """`photos` are the copies of one picture, the best first."""
+    said: dict[str, dict[str, set[Any]]] = defaultdict(lambda: defaultdict(set))
+    for winners in winning_decisions(catalog, photos).values():
+        if "status" not in winners or winners["status"].value != "rejected":
+            for field in winners.keys() & LABELS:
+                said[field][winners[field].author].add(winners[field].value)
+    values = {
+        field: sorted(by["person"] or by["source"] or by["model"])
+        for field in LABELS
+        if (by := said.get(field))
+    }
+    return Agreement(
+        photos[0],
+        photos,
+        {field: found[0] for field, found in values.items() if len(found) == 1},
+        {field: found for field, found in values.items() if len(found) > 1},
+    )

@@ -26,7 +26,13 @@ _BATCH = 2000
 
 
 class Decision(NamedTuple):
-    """`field` is a column of `photos`, or `quality`, `stock_photo` or `resembles`."""
+    """`field` is a column of `photos`, or one of these:
+
+    - `quality`, `stock_photo`, `resembles`: what `clean` found.
+    - `unsure_color`, `suspect`: a model's question to a person, with its suggestion as the value.
+    - `picture`: a person's word on copies. Photos with one value are one picture, those with
+      different values are not, and the value is the id of the copy to keep.
+    """
 
     scope: Scope
     subject: str
@@ -61,6 +67,17 @@ def decide(catalog: Catalog, decisions: Iterable[Decision]) -> None:
             catalog.column(f"SELECT id FROM photos WHERE listing {AMONG}", among(listings))
         )
         settle(catalog, photos)
+
+
+def as_stored(catalog: Catalog, decision: Decision) -> Decision:
+    """What the same author now says on the same field; deciding it later undoes `decision`."""
+    row = catalog.execute(
+        """SELECT value, reason, score FROM decisions
+           WHERE scope = ? AND subject = ? AND field = ? AND author = ?""",
+        decision[:4],
+    ).fetchone()
+    value, reason, score = row or (None, "", None)
+    return decision._replace(value=value, reason=reason, score=score)
 
 
 def settle(catalog: Catalog, photo_ids: Iterable[str]) -> None:

@@ -77,6 +77,12 @@ CREATE TABLE decisions (
     made_at TEXT NOT NULL,
     PRIMARY KEY (scope, subject, field, author)
 ) WITHOUT ROWID;
+-- What `review` asks for. A query uses one of these only if it repeats the condition to the letter.
+CREATE INDEX decisions_by_people ON decisions (field) WHERE author = 'person';
+CREATE INDEX decisions_in_doubt ON decisions (field, reason, score)
+    WHERE field = 'unsure_color' OR field = 'suspect';
+CREATE INDEX decisions_near_views ON decisions (field, score)
+    WHERE field = 'view' AND abs(score) < 0.75;
 
 CREATE TRIGGER photo_forgotten AFTER DELETE ON photos BEGIN
     DELETE FROM decisions WHERE scope = 'photo' AND subject = old.id;

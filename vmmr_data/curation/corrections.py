@@ -1,18 +1,24 @@
 """`set`: a person's corrections, which outrank sources and models and outlive every rerun."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.decisions import UNREADABLE, VIEWS, Decision, Scope, Value, decide
 from vmmr_data.core.errors import VmmrError
-from vmmr_data.core.names import COLORS, Names
+from vmmr_data.core.names import COLORS, Names, Vehicle
 from vmmr_data.core.progress import counted
 from vmmr_data.core.settings import require
 from vmmr_data.core.workspace import PathLike, Workspace
 
-_FIELDS = ("make", "model", "year", "color", "view", "status")
+FIELDS = ("make", "model", "year", "color", "view", "status")
+
+Subject = tuple[Scope, str]
+
+_PHOTOS = """SELECT p.id, make, reason, as_is FROM photos p
+             JOIN listings l ON l.id = listing JOIN sources ON address = l.source"""
 
 
 @dataclass(frozen=True)
@@ -42,33 +48,48 @@ def correct(
 
     `reset` withdraws earlier corrections first.
     """
-    typed = dict(zip(_FIELDS, (make, model, year, color, view, status), strict=True))
+    typed = dict(zip(FIELDS, (make, model, year, color, view, status), strict=True))
     given = {field: str(value).strip() for field, value in typed.items() if value is not None}
-    require(given or reset, f"say what to set: any of --{', --'.join(_FIELDS)}, or --reset")
+    require(given or reset, f"say what to set: any of --{', --'.join(FIELDS)}, or --reset")
     workspace = Workspace(workspace)
-    decisions, photos = [], set[str]()
-    values: dict[str, Value] = {}
     with workspace.catalog() as catalog:
-        for name in [ids] if isinstance(ids, str) else ids:
-            scope, subject = _find(workspace, catalog, name)
-            key = "id" if scope == "photo" else "listing"
-            query = f"SELECT id, make, reason FROM photos WHERE {key} = ?"
-            rows = catalog.execute(query, [subject]).fetchall()
-            values = dict.fromkeys(_FIELDS if reset else ())
-            values |= _read(workspace.names, given, rows[0]["make"] if rows else None)
-            if scope == "photo" and values.get("status") == "kept" and rows[0][2] in UNREADABLE:
-                raise VmmrError(f"{name} cannot be kept, since it is {rows[0]['reason']}")
-            photos.update(row["id"] for row in rows)
-            for field, value in values.items():
-                if scope == "listing":  # the later word holds for every photo of the car
-                    decisions += [Decision("photo", r[0], field, "person", None, "") for r in rows]
-                decisions.append(Decision(scope, subject, field, "person", value, "manual"))
+        names = [ids] if isinstance(ids, str) else ids
+        subjects = [_find(workspace, catalog, name) for name in names]
+        decisions, summary = read_corrections(workspace.names, catalog, subjects, given, reset)
         decide(catalog, decisions)
         workspace.follow_labels(catalog)
-    return CorrectionSummary(len(photos), values)
+    return summary
 
 
-def _find(workspace: Workspace, catalog: Catalog, name: str) -> tuple[Scope, str]:
+def read_corrections(
+    names: Names,
+    catalog: Catalog,
+    subjects: Iterable[Subject],
+    given: Mapping[str, str],
+    reset: bool = False,
+) -> tuple[list[Decision], CorrectionSummary]:
+    """The decisions that a person's words amount to, whether typed after `set` or in `review`."""
+    decisions, photos = [], set[str]()
+    values: dict[str, Value] = {}
+    published = cache(partial(_published_name, catalog))
+    for scope, subject in subjects:
+        key = "p.id" if scope == "photo" else "listing"
+        rows = catalog.execute(f"{_PHOTOS} WHERE {key} = ?", [subject]).fetchall()
+        make = given.get("make", rows[0]["make"] if rows else None)
+        exact = published(make, given.get("model")) if rows and rows[0]["as_is"] else None
+        vehicle = exact or names.resolve(make=make, model=given.get("model"))
+        values = dict.fromkeys(FIELDS if reset else ()) | _read(names, given, vehicle)
+        if scope == "photo" and values.get("status") == "kept" and rows[0]["reason"] in UNREADABLE:
+            raise VmmrError(f"{subject} cannot be kept, since it is {rows[0]['reason']}")
+        photos.update(row["id"] for row in rows)
+        for field, value in (values | {"picture": None} if reset else values).items():
+            if scope == "listing":  # the later word holds for every photo of the car
+                decisions += [Decision("photo", r[0], field, "person", None, "") for r in rows]
+            decisions.append(Decision(scope, subject, field, "person", value, "manual"))
+    return decisions, CorrectionSummary(len(photos), values)
+
+
+def _find(workspace: Workspace, catalog: Catalog, name: str) -> Subject:
     """A photo goes by its id or by its file in `raw/`, whose name is that id."""
     if catalog.value("SELECT 1 FROM listings WHERE id = ?", name):
         return "listing", name
@@ -77,9 +98,18 @@ def _find(workspace: Workspace, catalog: Catalog, name: str) -> tuple[Scope, str
     raise VmmrError(f"{workspace.root} has no photo or listing '{name}'; `list` shows their ids")
 
 
-def _read(names: Names, given: dict[str, str], present_make: str | None) -> dict[str, Value]:
+def _published_name(catalog: Catalog, make: str | None, model: str | None) -> Vehicle | None:
+    """A benchmark's class keeps its whole name, where reading it would leave only the family."""
+    row = catalog.execute(
+        """SELECT make, model FROM statements WHERE exact AND make = ? COLLATE NOCASE
+           AND model IS COALESCE(?, model) COLLATE NOCASE""",
+        (make, model),
+    ).fetchone()
+    return Vehicle(row["make"], row["model"], None) if row else None
+
+
+def _read(names: Names, given: Mapping[str, str], vehicle: Vehicle) -> dict[str, Value]:
     """Spell the values as the sources' are spelled, so that they fall into the same classes."""
-    vehicle = names.resolve(make=given.get("make", present_make), model=given.get("model"))
     view, status = (given.get(field, "").lower() for field in ("view", "status"))
     readings: dict[str, tuple[Value, str]] = {
         "make": (vehicle.make, "a name"),

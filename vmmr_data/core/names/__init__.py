@@ -50,6 +50,11 @@ class Names:
         """The family, if the whole text is a known model of `make` (a display name)."""
         return self._table.models(make).get(_key(text))
 
+    def families(self) -> dict[str, list[str]]:
+        """Every known make with its model families, by their display names."""
+        makes = sorted(set(self._table.makes.values()))
+        return {make: sorted(set(self._table.models(make).values())) for make in makes}
+
     def color(self, text: str | None) -> str | None:
         """One of COLORS, or None where the text names no color."""
         return (self._colors.get(_key(text)) or read_color(text)) if text else None

@@ -22,6 +22,7 @@ class Copy(NamedTuple):
     model: str | None
     as_is: bool
     rejected_by: str | None
+    picture: str | None  # a person's word: see `Decision`
     good: bool
     pixels: int
     overlay: float
@@ -30,7 +31,7 @@ class Copy(NamedTuple):
 def best_copy(copies: list[Copy], comparer: Comparer) -> Copy:
     copies = _eligible(copies)
     # An as-is photo stays in any case, so its copies must go.
-    copies = _leaders(copies, lambda copy: (copy.as_is, copy.good))
+    copies = _leaders(copies, lambda copy: (copy.as_is, copy.picture == copy.id, copy.good))
     copies = _without_overlay(copies, comparer)
     return max(
         copies,

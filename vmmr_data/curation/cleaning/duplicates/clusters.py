@@ -44,11 +44,16 @@ def record_duplicates(
 
 
 def _families(catalog: Catalog, comparer: Comparer, options: CleanOptions) -> list[list[Copy]]:
-    """Photos that are connected by equal bytes or by matches, however long the chain."""
+    """Photos that are connected by equal bytes, matches or a person, however long the chain."""
     repeated = catalog.column("SELECT sha256 FROM photos GROUP BY 1 HAVING COUNT(*) > 1")
+    grouped = catalog.execute(
+        """SELECT sha256, MIN(sha256) OVER (PARTITION BY value) FROM decisions
+           JOIN photos ON id = subject WHERE author = 'person' AND field = 'picture'"""
+    )
     links = [
         *comparer.cache.matching_pairs(options.min_match),
         *zip(repeated, repeated, strict=True),
+        *grouped,
     ]
     family_of = connected_groups(links)
     measures, overlays = comparer.cache.measures(family_of), comparer.cache.overlays(family_of)
@@ -57,6 +62,9 @@ def _families(catalog: Catalog, comparer: Comparer, options: CleanOptions) -> li
         f"""SELECT p.id, sha256, p.source, size, listing, make, model, as_is, (
                 SELECT author FROM decisions d WHERE field = 'status' AND value = 'rejected' AND (
                     scope = 'photo' AND subject = p.id OR scope = 'listing' AND subject = listing)
+            ), (
+                SELECT value FROM decisions
+                WHERE scope = 'photo' AND subject = p.id AND field = 'picture'
             ) FROM photos p
             JOIN listings l ON l.id = listing JOIN sources ON address = l.source
             WHERE sha256 {AMONG} ORDER BY sha256, length(p.source), p.source, p.id""",
@@ -71,14 +79,18 @@ def _families(catalog: Catalog, comparer: Comparer, options: CleanOptions) -> li
 
 
 def _split(family: list[Copy], comparer: Comparer, min_match: float) -> Iterator[Cluster]:
-    """Every member of a cluster matches its best copy itself, so clusters cannot chain."""
+    """Every member matches its best copy itself, so clusters cannot chain. A person overrules."""
     while family:
         best = best_copy(family, comparer)
         pairs = {copy: ordered(copy.sha256, best.sha256) for copy in family if copy != best}
         matches = comparer.matches(pairs.values())
         scored = [(copy, matches[pair].score) for copy, pair in pairs.items()]
-        yield [(best, 1.0), *((copy, score) for copy, score in scored if score >= min_match)]
-        family = [copy for copy, score in scored if score < min_match]
+        same = {
+            copy: copy.picture == best.picture if copy.picture and best.picture else s >= min_match
+            for copy, s in scored
+        }
+        yield [(best, 1.0), *((copy, score) for copy, score in scored if same[copy])]
+        family = [copy for copy in pairs if not same[copy]]
 
 
 def _listings(cluster: Cluster) -> set[str]:

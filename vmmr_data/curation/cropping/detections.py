@@ -1,21 +1,37 @@
 """What goes into DETR and what comes out, whichever runtime computes it."""
 
+from collections.abc import Mapping
+
 import cv2
 import numpy as np
 
+from vmmr_data.core.errors import VmmrError
 from vmmr_data.curation.cleaning.backbones import IMAGENET_MEAN, IMAGENET_SPREAD, Floats, Pixels
 
+DETECTOR_FILES = ("config.json", "model.safetensors")
+
+_VEHICLES = ("car", "truck", "bus", "motorcycle")
 _SAME_BOX = 0.7  # intersection over union
 _INSIDE = 0.9  # the share of a box that lies in another
 _LARGE_PART = 0.4  # of that other's area; a smaller box is a vehicle in front of a bus
 
 
-def network_input(pixels: Pixels, longer_side: int) -> Floats:
-    """Shape (1, 3, height, width)."""
+def vehicle_classes(labels: Mapping[int, str], detector: str) -> list[int]:
+    if classes := [number for number, label in labels.items() if label in _VEHICLES]:
+        return classes
+    raise VmmrError(f"the detector {detector} has no class named {' or '.join(_VEHICLES)}")
+
+
+def resized(pixels: Pixels, longer_side: int) -> Pixels:
     scale = longer_side / max(pixels.shape)
     size = [max(round(side * scale), 32) for side in pixels.shape[1::-1]]
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-    scaled = (cv2.resize(pixels, size, interpolation=method) - IMAGENET_MEAN) / IMAGENET_SPREAD
+    return np.asarray(cv2.resize(pixels, size, interpolation=method))
+
+
+def network_input(pixels: Pixels, longer_side: int) -> Floats:
+    """Shape (1, 3, height, width)."""
+    scaled = (resized(pixels, longer_side) - IMAGENET_MEAN) / IMAGENET_SPREAD
     return np.asarray(scaled.transpose(2, 0, 1)[None])
 
 

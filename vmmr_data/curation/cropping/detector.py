@@ -7,24 +7,27 @@ import torch
 import transformers
 
 from vmmr_data.core.boxes import WHOLE, Shares
-from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.pretrained import choose_device, load_pretrained
 from vmmr_data.curation.cleaning.backbones import Floats, Pixels
-from vmmr_data.curation.cropping.detections import areas, corners, distinct, network_input
+from vmmr_data.curation.cropping.detections import (
+    DETECTOR_FILES,
+    areas,
+    corners,
+    distinct,
+    network_input,
+    vehicle_classes,
+)
 
-_FILES = ("config.json", "model.safetensors")
-_VEHICLES = ("car", "truck", "bus", "motorcycle")
 _LEAST_PROBABILITY = 0.5
 
 
 class Detector:
     def __init__(self, name: str, device: str) -> None:
         kind = transformers.DetrForObjectDetection
-        self._model = load_pretrained(kind, name, _FILES, choose_device(device), torch.float32)
-        labels = self._model.config.id2label.items()
-        self._classes = [number for number, label in labels if label in _VEHICLES]
-        if not self._classes:
-            raise VmmrError(f"the detector {name} has no class named {' or '.join(_VEHICLES)}")
+        self._model = load_pretrained(
+            kind, name, DETECTOR_FILES, choose_device(device), torch.float32
+        )
+        self._classes = vehicle_classes(self._model.config.id2label, name)
 
     def main_vehicle(self, pixels: Pixels, longer_side: int) -> tuple[Shares, float]:
         """The largest and most central vehicle and its probability; else the whole photo and 0."""

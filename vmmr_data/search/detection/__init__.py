@@ -1,0 +1,1 @@
+"""Finds the vehicles in one frame, with DETR in ONNX Runtime."""

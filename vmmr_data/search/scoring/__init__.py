@@ -1,0 +1,1 @@
+"""Scores a search against annotated boxes."""

@@ -1,0 +1,146 @@
+"""Reads annotated boxes: MOT's lines of numbers, or a table with a header."""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.names import Names
+from vmmr_data.core.table_files import candidates
+from vmmr_data.core.tables import Columns, read_rows
+from vmmr_data.core.workspace import PathLike
+
+_HEADINGS = {
+    "video": "video file filename clip sequence",
+    "frame": "frame frameid framenumber frameno frameindex frameidx",
+    "id": "id trackid track vehicleid objectid targetid",
+    "left": "left bbleft xmin x1 xtl x",
+    "top": "top bbtop ymin y1 ytl y",
+    "width": "width bbwidth w",
+    "height": "height bbheight h",
+    "right": "right xmax x2 xbr",
+    "bottom": "bottom ymax y2 ybr",
+    "ignore": "ignore ignored",
+    "conf": "conf",
+    "make": "make brand manufacturer",
+    "model": "model",
+    "year": "year modelyear",
+    "color": "color colour",
+}
+_CORNERS, _SIZED = ("left", "top", "right", "bottom"), ("left", "top", "width", "height")
+_COLUMNS = Columns(
+    _HEADINGS,
+    lambda header, _: any(set(header) >= {"frame", *box} for box in (_CORNERS, _SIZED)),
+    "the columns `frame`, `left`, `top`, `width` and `height`, and is not in MOT form",
+)
+_MOT = ("frame", "id", *_SIZED, "conf")
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,. \u00a0\u202f']\d{3})+")
+_YES_OR_NO = dict.fromkeys(("1", "1.0", "true", "yes", "y", "x"), True) | dict.fromkeys(
+    ("0", "0.0", "false", "no", "n"), False
+)
+
+Cells = dict[str, str]
+
+
+class Annotation(NamedTuple):
+    video: str | None
+    frame: int  # from 1
+    id: str
+    box: tuple[float, ...]  # left, top, right and bottom, in pixels
+    ignore: bool  # to find a vehicle here is neither right nor wrong
+    make: str | None
+    model: str | None
+    year: int | None
+    color: str | None
+
+
+def read_annotations(path: PathLike, names: Names | None = None) -> list[Annotation]:
+    path, names = Path(path).expanduser(), names or Names()
+    if not path.is_file():
+        raise VmmrError(f"there are no annotations at {path}")
+    annotations = []
+    for line, cells in _mot_rows(path) or read_rows(path, _COLUMNS):
+        if len(cells) == 1 or cells.get("frame", "").casefold().startswith("frame"):
+            continue  # a note, or the header again
+        try:
+            annotations.append(_annotation(cells, names))
+        except ValueError as error:
+            raise VmmrError(f"{path}, line {line}: {error}") from None
+    if annotations and all(max(each.box) <= 2 for each in annotations):
+        raise VmmrError(f"{path} gives its boxes as shares of the frame; give them in pixels")
+    if any(each.frame == 0 for each in annotations):
+        return [each._replace(frame=each.frame + 1) for each in annotations]
+    return annotations
+
+
+def _mot_rows(path: Path) -> Iterator[tuple[int, Cells]] | None:
+    """None unless the file starts with six numbers, parted by a separator or by spaces."""
+    for rows in candidates(path):
+        split = ((line, row if len(row) != 1 else row[0].split()) for line, row in rows)
+        filled = ((line, row) for line, row in split if any(row) and not row[0].startswith("#"))
+        if not (first := list(islice(filled, 1))):
+            return iter(())
+        if sum(bool(_NUMBER.fullmatch(cell)) for cell in first[0][1][:6]) == 6:
+            named = ((n, zip(_MOT, row, strict=False)) for n, row in (*first, *filled))
+            return ((line, {k: cell for k, cell in cells if cell}) for line, cells in named)
+    return None
+
+
+def _annotation(cells: Cells, names: Names) -> Annotation:
+    has_corners = "right" in cells or "bottom" in cells
+    left, top, right, bottom = (_number(cells, n) for n in (_CORNERS if has_corners else _SIZED))
+    if not has_corners:
+        right, bottom = left + right, top + bottom
+    if right <= left or bottom <= top:
+        raise ValueError("the box is empty")
+    frame = _whole_number(cells, "frame")
+    if (ignore := _YES_OR_NO.get(cells.get("ignore", "no").casefold())) is None:
+        raise ValueError(f"`ignore` is '{cells['ignore']}', which is neither yes nor no")
+    vehicle = names.resolve(
+        make=cells.get("make"), model=cells.get("model"), year=cells.get("year")
+    )
+    labels = {"year": vehicle.year, "color": names.color(cells.get("color"))}
+    if unread := next((name for name in labels if name in cells and not labels[name]), None):
+        raise ValueError(f"'{cells[unread]}' is not a {unread}")
+    return Annotation(
+        cells.get("video"),
+        frame,
+        plain_id(cells.get("id", "")),
+        (left, top, right, bottom),
+        ignore or ("conf" in cells and _number(cells, "conf") == 0),
+        vehicle.make,
+        vehicle.model,
+        vehicle.year,
+        names.color(cells.get("color")),
+    )
+
+
+def plain_id(text: str) -> str:
+    """`7`, `007` and `7.0` are one vehicle."""
+    number = re.fullmatch(r"0*(\d+)([.,]0+)?", text.strip())
+    return number[1] if number else text.strip().casefold()
+
+
+def _number(cells: Cells, name: str) -> float:
+    if not (text := cells.get(name, "").replace("\N{MINUS SIGN}", "-")):
+        raise ValueError(f"`{name}` is empty")
+    if re.fullmatch(r"[1-7],\d{3}", text):
+        raise ValueError(
+            f"`{name}` is '{text}', which may be thousands or a decimal; drop the comma"
+        )
+    if not (_NUMBER.fullmatch(text) and math.isfinite(value := float(text.replace(",", ".")))):
+        raise ValueError(f"`{name}` is '{text}', which is not a plain number")
+    return value
+
+
+def _whole_number(cells: Cells, name: str) -> int:
+    text = cells.get(name, "")
+    if _THOUSANDS.fullmatch(text) and not text.endswith(".000"):
+        return int(re.sub(r"\D", "", text))
+    if (value := _number(cells, name)) < 0 or not value.is_integer():
+        raise ValueError(f"`{name}` is '{text}', which is not a frame's number")
+    return int(value)

@@ -1,0 +1,1 @@
+"""Follows vehicles through a video, and keeps the best crops of each."""

@@ -7,6 +7,7 @@ from typing import Any
 from vmmr_data.core.names import fields, titles
 from vmmr_data.core.names.aliases import parse_aliases
 from vmmr_data.core.names.colors import COLORS, read_color
+from vmmr_data.core.names.prose import Prose
 from vmmr_data.core.names.table import Table
 from vmmr_data.core.names.text import key
 from vmmr_data.core.names.titles import Vehicle
@@ -26,6 +27,7 @@ class Names:
         parsed = parse_aliases({} if aliases is None else aliases)
         self._table = Table(parsed)
         self._colors = parsed.colors
+        self.prose = Prose(self._table, parsed)
 
     def read_title(self, text: str) -> Vehicle:
         """Reads an advert's title or a folder's name; all None where it names no vehicle."""

@@ -39,7 +39,8 @@ def skip(listed: Container[str], tokens: Sequence[Token], at: int) -> int:
 
 def skip_filler(tokens: Sequence[Token], at: int) -> int:
     """Steps over one year, engine size or word of sales talk."""
-    if is_year(tokens[at].text) or "." in tokens[at].text:
+    text = tokens[at].text
+    if is_year(text) or "." in text or text in words("lookalike"):
         return at + 1
     return skip(words("filler"), tokens, at)
 
@@ -48,7 +49,7 @@ def known_model(table: Table, make: str, tokens: Sequence[Token], at: int) -> Ma
     """The model of `make` that comes next, after any filler or a repeat of the make."""
     fallback = None
     while at < len(tokens):
-        match = _model_at(table, make, tokens, at)
+        match = model_at(table, make, tokens, at)
         after = skip_filler(tokens, at)
         if match and match.end > after:
             return fallback if fallback and not _overrules(tokens, match, fallback) else match
@@ -68,7 +69,8 @@ def _overrules(tokens: Sequence[Token], match: Match, fallback: Match) -> bool:
     return fallback.end == match.start and not is_amount
 
 
-def _model_at(table: Table, make: str, tokens: Sequence[Token], at: int) -> Match | None:
+def model_at(table: Table, make: str, tokens: Sequence[Token], at: int) -> Match | None:
+    """The model of `make` that starts exactly at `at`."""
     models = table.models(make)
     match = _listed(models, tokens, at) or _electric(models, tokens, at)
     if not match and (after := skip(words("series"), tokens, at)) > at:
@@ -80,7 +82,7 @@ def _model_at(table: Table, make: str, tokens: Sequence[Token], at: int) -> Matc
         return numbered
     if tokens[at].text not in words("filler"):
         slip = misspelt(models, tokens, at)
-        if slip and (not match or slip.end > match.end) and not _is_a_name(table, tokens, slip):
+        if slip and (not match or slip.end > match.end) and not is_a_name(table, tokens, slip):
             return slip
     return match
 
@@ -123,7 +125,7 @@ def _splits_a_word(tokens: Sequence[Token], start: int, end: int) -> bool:
     return runs_on or skip(words("filler"), tokens, end - 1) > end
 
 
-def _is_a_name(table: Table, tokens: Sequence[Token], match: Match) -> bool:
+def is_a_name(table: Table, tokens: Sequence[Token], match: Match) -> bool:
     typed = "".join(token.text for token in tokens[match.start : match.end])
     return typed in table.owners or typed in table.makes
 

@@ -37,10 +37,15 @@ def fold(text: str) -> str:
 
 def tokenize(text: str) -> list[Token]:
     """Runs of letters and runs of digits; an engine size such as "1,6" is one token."""
-    folded = fold(text[:MAX_TEXT]).replace("&", " and ")
+    return split(fold(text[:MAX_TEXT]))
+
+
+def split(text: str) -> list[Token]:
+    """The tokens of a text of any length, as they are written."""
+    text = text.replace("&", " and ")
     tokens, end = [], 0
-    for found in _token_pattern(folded.isascii()).finditer(folded):
-        tokens.append(Token(found[0].replace(",", "."), folded[end : found.start()]))
+    for found in _token_pattern(text.isascii()).finditer(text):
+        tokens.append(Token(found[0].replace(",", "."), text[end : found.start()]))
         end = found.end()
     return tokens
 
@@ -92,9 +97,9 @@ def spell(text: str) -> str:
     return name
 
 
-def sections(file_name: str) -> Iterator[tuple[str, str]]:
-    """Each heading of one of this package's data files, with its comma-separated entries."""
-    text = (Path(__file__).parent / file_name).read_text(encoding="utf-8")
+def sections(file_name: str, folder: Path = Path(__file__).parent) -> Iterator[tuple[str, str]]:
+    """Each heading of a data file, with its comma-separated entries."""
+    text = (folder / file_name).read_text(encoding="utf-8")
     for block in re.split(r"\n(?! )", text.strip()):
         if not block.startswith(";"):
             heading, _, entries = block.partition("\n")

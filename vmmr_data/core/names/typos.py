@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from difflib import SequenceMatcher
 
 _DOUBLED = re.compile(r"(.)\1")
+_VOWELS = re.compile("[aeiou]")
 
 
 def correct(typed: str, known: Mapping[str, str]) -> str | None:
@@ -12,6 +14,25 @@ def correct(typed: str, known: Mapping[str, str]) -> str | None:
         return None
     close = {name for key, name in known.items() if key[0] == typed[0] and _is_slip(typed, key)}
     return close.pop() if len(close) == 1 else None
+
+
+def near(typed: str, known: Mapping[str, str]) -> list[str]:
+    """The names that `typed` may be if spelled by ear, closest first. Context must decide."""
+    if len(typed) < 4 or not (typed.isascii() and typed.isalpha()) or typed.endswith(("ed", "ing")):
+        return []
+    keys = [key for key in known if key[0] == typed[0] and len(key) > 3 and key.isalpha()]
+    close = [key for key in keys if _is_slip(typed, key)] or [k for k in keys if _is_near(typed, k)]
+    close.sort(key=lambda key: -SequenceMatcher(None, typed, key).ratio())
+    return list(dict.fromkeys(known[key] for key in close))
+
+
+def _is_near(typed: str, name: str) -> bool:
+    if abs(len(typed) - len(name)) > 1:
+        return False
+    if len(name) == 4:
+        return sorted(typed) == sorted(name)
+    other_ending = name in (typed[:-1], typed + name[-1], typed[:-1] + name[-1])
+    return other_ending or _VOWELS.sub("", _sound(typed)) == _VOWELS.sub("", _sound(name))
 
 
 def _is_slip(typed: str, name: str) -> bool:

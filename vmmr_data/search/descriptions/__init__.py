@@ -1,0 +1,1 @@
+"""Reads descriptions of vehicles: text to cues, cues to mentions, mentions to vehicles."""

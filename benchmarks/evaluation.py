@@ -26,7 +26,8 @@ from vmmr_data.training.evaluation.intervals import shares
 from vmmr_data.training.evaluation.metrics import measure
 from vmmr_data.training.evaluation.naming import Naming
 from vmmr_data.training.evaluation.overlaps import find_overlaps
-from vmmr_data.training.evaluation.seen import TRAINED_ON, read_learnt
+from vmmr_data.training.evaluation.seen import read_learnt
+from vmmr_data.training.model import TRAINED_ON
 
 COPIES = 25
 

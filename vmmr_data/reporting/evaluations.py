@@ -12,6 +12,7 @@ from vmmr_data.reporting.plots import Plot, confidence_plots, training_plots
 from vmmr_data.reporting.samples import thumbnail
 from vmmr_data.training.evaluation.results import Evaluation, Example
 from vmmr_data.training.evaluation.storing import model_version, stored_evaluations
+from vmmr_data.training.model import HISTORY
 
 _MOST_OUTSIDE = 3
 _MOST_COMPARISONS = 4
@@ -42,7 +43,7 @@ def read_details(workspace: Workspace, name: str) -> ModelDetails:
     folder = workspace.models / name
     training, stored = [], []
     try:
-        if (history := folder / "history.json").is_file():
+        if (history := folder / HISTORY).is_file():
             training = training_plots(json.loads(history.read_bytes()))
         stored = stored_evaluations(folder)
     except (OSError, ValueError, TypeError, KeyError) as error:

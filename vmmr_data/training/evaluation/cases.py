@@ -45,10 +45,8 @@ class Cases:
 
 
 def fitted_dataset(workspace: Workspace, name: str, checksum: str) -> Dataset | None:
-    """The dataset that a model was fitted on, which after a month may go by another name."""
-    own = workspace.dataset(name)
-    likely = [own, own.with_suffix(""), previous_version(own)]
-    for folder in dict.fromkeys([*likely, *sorted(workspace.datasets.glob("[!.]*/"))]):
+    """The version of the named dataset that a model was fitted on, if it is still there."""
+    for folder in (workspace.dataset(name), previous_version(workspace.dataset(name))):
         with suppress(VmmrError, OSError):
             if (dataset := open_dataset(folder)).checksum == checksum:
                 return dataset

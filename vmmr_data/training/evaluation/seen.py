@@ -14,8 +14,7 @@ from vmmr_data.core.datasets import SPLITS, Dataset
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.training.evaluation.cases import Case, originals
-
-TRAINED_ON = "trained_on.parquet"
+from vmmr_data.training.model import TRAINED_ON
 
 
 class Original(NamedTuple):

@@ -92,7 +92,9 @@ def evaluate(
         warnings = warnings + comparison.warnings
     for warning in warnings:
         log.warning("%s", warning)
-    with workspace.lock(f"evaluate {name}"):
+    if model_version(ours.folder) != ours.version:
+        raise VmmrError(f"{name} was trained anew meanwhile; evaluate it again")
+    with workspace.lock(f"evaluate-{name}"):
         store(ours.folder, evaluation)
         if origin is None and by is None:
             store_brief(ours.folder, evaluation)
@@ -103,6 +105,7 @@ def evaluate(
 class _Candidate:
     folder: Path
     model: Model
+    version: str
     learnt: Learnt
 
     @property
@@ -111,24 +114,29 @@ class _Candidate:
 
 
 def _open(workspace: Workspace, name: str) -> _Candidate:
-    model = load_model(workspace.model(name))
-    dataset = fitted_dataset(workspace, name, model.dataset_checksum)
-    return _Candidate(workspace.model(name), model, read_learnt(workspace, name, dataset))
+    folder = workspace.model(name)
+    model = load_model(folder)
+    dataset = fitted_dataset(workspace, model.dataset, model.dataset_checksum)
+    return _Candidate(folder, model, model_version(folder), read_learnt(workspace, name, dataset))
 
 
 def _own_dataset(workspace: Workspace, candidate: _Candidate) -> Dataset:
-    name, dataset = candidate.folder.name, candidate.learnt.dataset
-    own = workspace.dataset(name)
-    is_earlier = previous_version(own.with_suffix("")) == own
-    if dataset and (dataset.folder == own or is_earlier or not own.exists()):
+    folder, dataset = candidate.folder, candidate.learnt.dataset
+    current = workspace.dataset(candidate.model.dataset)
+    is_earlier = previous_version(folder.with_suffix("")) == folder
+    if dataset and (dataset.folder == current or is_earlier):
         return dataset
     if is_earlier:
         raise VmmrError(
-            f"the dataset that {name} trained on is gone; score it with "
-            f"`vmmr-data evaluate {own.stem} --against {name}`, or on --photos"
+            f"the dataset that {folder.name} trained on is gone; score it with "
+            f"`vmmr-data evaluate {folder.stem} --against {folder.name}`, or on --photos"
         )
-    open_dataset(own)
-    raise VmmrError(f"the dataset {name} changed since training; run `vmmr-data train {name}`")
+    if not current.exists():
+        raise VmmrError(f"{folder.name}'s dataset is not at {current}; score it on --photos")
+    open_dataset(current)  # names the damage, if that is the cause
+    raise VmmrError(
+        f"the dataset {current.name} changed since training; run `vmmr-data train {folder.name}`"
+    )
 
 
 @dataclass(frozen=True)
@@ -166,7 +174,7 @@ class _Run:
     def ask(self, candidate: _Candidate, cases: Cases, naming: Naming) -> list[Answer]:
         from vmmr_data.training.recognizer import load_recognizer
 
-        recognizer = load_recognizer(candidate.folder, self.options.device)
+        recognizer = load_recognizer(candidate.folder, self.options.device, self.options.workers)
         boxes = self._boxes(candidate.model, cases.kept)
         return ask(self.workspace, recognizer, cases.kept, boxes, naming, self.options.workers)
 
@@ -200,7 +208,7 @@ class _Run:
         same_crops = ours.model.crop_margin == theirs.model.crop_margin
         return Comparison(
             theirs.folder.name,
-            model_version(theirs.folder),
+            theirs.version,
             str(naming),
             *differences(answers),
             left_out=dict(cases.left_out),

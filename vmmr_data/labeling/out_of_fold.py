@@ -7,15 +7,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import log_softmax, logsumexp
 
 from vmmr_data.curation.cleaning.backbones import Floats
 from vmmr_data.labeling.groups import Indices, deal_folds, group_means
 
 _FOLDS = 10
-_SHRINKAGE = 0.5
+_SHRINKAGE = 1.0
 _SCALES = np.array([20.0, 50.0])  # bring each kind of cosine to the size of a logit
-_WRONG_SHARE = 0.05  # what is assumed of the labels before the photos are seen
+# What is assumed before the photos are seen: how many labels are wrong, and how many of those
+# name another model of the right make.
+_WRONG_SHARE, _WITHIN_MAKE = 0.05, 0.5
 _MOST_WEIGHED = 2000
 _CHUNK = 1024
 
@@ -34,6 +36,7 @@ class Labelled:
     cars: Indices
     classes: Indices
     names: Floats  # SigLIP's vector for each class's name
+    makes: Indices  # of each class
 
     def doubts(self) -> tuple[Doubts, Doubts]:
         """Of the groups, and of the photos. The first round's suspects do not teach the second."""
@@ -50,13 +53,23 @@ class Labelled:
         for chosen, rows, cosines, known in self._cosines(trusted, np.arange(len(self.sizes))):
             logits = cosines @ weights
             pooled = group_means(logits, self.sizes[chosen])
-            groups.suggested[chosen], groups.odds[chosen] = _doubt(
+            groups.suggested[chosen], groups.odds[chosen] = self._doubt(
                 pooled, self.classes[chosen], known
             )
-            photos.suggested[rows], photos.odds[rows] = _doubt(
+            photos.suggested[rows], photos.odds[rows] = self._doubt(
                 logits, self.classes[group_of[rows]], known
             )
         return groups, photos
+
+    def _doubt(self, logits: Floats, given: Indices, known: NDArray[np.bool_]) -> Doubts:
+        """A class with no other car cannot be judged, since there is nothing to compare with."""
+        siblings = np.maximum(np.bincount(self.makes)[self.makes] - 1, 1)
+        slips = (self.makes[given, None] == self.makes) * _WITHIN_MAKE / siblings
+        slips += (1 - _WITHIN_MAKE) / (len(self.makes) - 1)
+        rows, others = np.arange(len(given)), logits + np.log(slips * _WRONG_SHARE)
+        others[rows, given] = -np.inf
+        odds = logsumexp(others, axis=1) - logits[rows, given] - np.log(1 - _WRONG_SHARE)
+        return Doubts(others.argmax(axis=1), np.where(known[given], odds, -np.inf))
 
     def _weights(self, trusted: NDArray[np.bool_]) -> Floats:
         """How far looks and names count. Names that mean nothing to SigLIP count for nothing."""
@@ -116,12 +129,3 @@ class Labelled:
 
 def _unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9))
-
-
-def _doubt(logits: Floats, given: Indices, known: NDArray[np.bool_]) -> Doubts:
-    """A class with no other car cannot be judged, since there is nothing to compare with."""
-    rows, others = np.arange(len(given)), logits.copy()
-    others[rows, given] = -np.inf
-    prior = np.log(_WRONG_SHARE / (1 - _WRONG_SHARE) / (logits.shape[1] - 1))
-    odds = np.logaddexp.reduce(others, axis=1) - logits[rows, given] + prior
-    return Doubts(others.argmax(axis=1), np.where(known[given], odds, -np.inf))

@@ -10,7 +10,7 @@ from vmmr_data.core.names import COLORS
 from vmmr_data.curation.cleaning.backbones import Floats
 from vmmr_data.labeling.color_reader import shipped_arrays, softmax
 from vmmr_data.labeling.groups import Indices, deal_folds, group_means
-from vmmr_data.labeling.tuning import Lessons, as_sure_as, tune
+from vmmr_data.labeling.tuning import Lessons, tune
 
 Mask = NDArray[np.bool_]
 
@@ -115,7 +115,7 @@ def run_passes(evidence: Evidence, min_confidence: float, second_pass: bool) -> 
 
     def second_layer(first: Floats, teachers: Mask, open_: Mask) -> Floats:
         accepted = np.where(open_, accept(evidence.read(first)), NO_COLOR)
-        return as_sure_as(tune(evidence.lessons(teachers, accepted)), first)
+        return tune(evidence.lessons(teachers, accepted))
 
     untuned = evidence.read(shipped)
     layers = [tune(evidence.lessons(seeds & ~held)) for held in held_out]

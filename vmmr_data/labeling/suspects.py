@@ -10,6 +10,7 @@ from vmmr_data.core.boxes import Box, with_margin
 from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.decisions import Decision, Scope
 from vmmr_data.core.workspace import Workspace
+from vmmr_data.curation.cleaning.backbones import Floats
 from vmmr_data.curation.cleaning.picture_cache import open_cache
 from vmmr_data.labeling.groups import Groups, Photo, replace_guesses
 from vmmr_data.labeling.options import LabelOptions
@@ -21,7 +22,7 @@ from vmmr_data.training.recipes import SIGLIP
 
 _MARGIN = 0.1
 # Probabilities of being wrong. One photo says less against its listing than against its label.
-_LISTING_DOUBT, _PHOTO_DOUBT = 0.2, 0.8
+_LISTING_DOUBT, _PHOTO_DOUBT = 0.1, 0.8
 
 Name = tuple[str | None, str | None]
 
@@ -53,11 +54,16 @@ def read_labelled(
     files = [workspace.root / photo.path for photo in groups.photos]
     boxes = _frames(workspace, catalog, groups.photos)
     features = cached_features(workspace, files, SIGLIP, hardware, boxes)
-    prompts = [f"a photo of a {make} {model}." for make, model in names]
     numbers = {name: number for number, name in enumerate(names)}
     classes = np.array([numbers[_name(members[0])] for members in groups.members])
-    texts = cached_texts(workspace, prompts, SIGLIP, hardware)
-    return Labelled(features, groups.sizes, groups.cars, classes, texts)
+    texts = name_vectors(workspace, names, hardware)
+    makes = np.unique([str(make) for make, _ in names], return_inverse=True)[1]
+    return Labelled(features, groups.sizes, groups.cars, classes, texts, makes)
+
+
+def name_vectors(workspace: Workspace, names: Sequence[Name], options: TrainOptions) -> Floats:
+    prompts = [f"a photo of a {make} {model}." for make, model in names]
+    return cached_texts(workspace, prompts, SIGLIP, options)
 
 
 def _name(photo: Photo) -> Name:

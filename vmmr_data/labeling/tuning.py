@@ -9,7 +9,7 @@ from vmmr_data.curation.cleaning.backbones import Floats
 from vmmr_data.labeling.color_reader import shipped_arrays, softmax
 
 _ANCHOR_WEIGHT = 0.1
-_RIDGE = 10.0
+_RIDGE = 20.0
 _STEPS = 60
 
 
@@ -42,13 +42,12 @@ def tune(lessons: Lessons) -> Floats:
         errors = softmax(vectors @ ahead + barred) - targets
         before, layer = layer, ahead - step @ (weighted @ errors + _RIDGE * (ahead - shipped))
         ahead = layer + (layer - before) * (number / (number + 3))
-    return layer
+    return _calibrated(layer, shipped, anchors)
 
 
-def as_sure_as(layer: Floats, model: Floats) -> Floats:
-    """Undo the confidence that a layer gains merely from learning its own answers."""
-    anchors = shipped_arrays()["anchors"]
-    wanted, logits = softmax(anchors @ model).max(axis=1).mean(), anchors @ layer
+def _calibrated(layer: Floats, shipped: Floats, anchors: Floats) -> Floats:
+    """No surer than the shipped layer: easy seeds and its own answers only make it bold."""
+    wanted, logits = softmax(anchors @ shipped).max(axis=1).mean(), anchors @ layer
     scales = np.linspace(0.5, 1, 26, dtype=np.float32)
     gaps = [abs(softmax(logits * scale).max(axis=1).mean() - wanted) for scale in scales]
     return np.asarray(layer * scales[np.argmin(gaps)])

@@ -1,0 +1,179 @@
+"""Rebuilds `colors.onnx` and `colors.safetensors` in `vmmr_data/labeling`.
+
+    python scripts/fit_color_head.py DATA SCRATCH
+
+SCRATCH keeps the boxes and SigLIP's features. A tenth of the cars are held out, to calibrate on.
+"""
+
+import random
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+from color_examples import FOLDERS, framed, from_afar, relit, taught_examples
+from safetensors.numpy import save
+from torch import nn
+from torch.nn import functional
+
+from vmmr_data.core.boxes import WHOLE, in_pixels
+from vmmr_data.core.files import digest
+from vmmr_data.core.images import open_photo
+from vmmr_data.core.names import COLORS
+from vmmr_data.labeling.color_reader import LAST_LAYER, PAINT_FINDER
+from vmmr_data.labeling.mobilenet import INPUT_SIZE, MAPS, feature_maps
+
+WIDTH, SHADES, FEATURES = 32, 40, 96
+EPOCHS, BATCH = 10, 128
+ANCHORS_PER_COLOR = 60
+INPUTS = ("patches", *MAPS)
+
+
+class PaintFinder(nn.Module):
+    """MobileNet's maps say where the paint is, and the pixels there say what it is."""
+
+    def __init__(self):
+        super().__init__()
+        self.maps = nn.ModuleList(
+            nn.Sequential(nn.Conv2d(channels, WIDTH, 1), nn.BatchNorm2d(WIDTH))
+            for channels in (40, 112, 160)
+        )
+        self.place = nn.Parameter(torch.zeros(1, WIDTH, INPUT_SIZE[1] // 8, INPUT_SIZE[0] // 8))
+        self.attention = nn.Conv2d(WIDTH, 3, 3, padding=1)
+        self.shades = nn.Linear(6, SHADES)
+        self.mix = nn.Sequential(
+            nn.BatchNorm1d(3 * (SHADES + WIDTH)),
+            nn.Dropout(0.1),
+            nn.Linear(3 * (SHADES + WIDTH), 192),
+            nn.SiLU(),
+            nn.Dropout(0.1),
+            nn.Linear(192, FEATURES - 1),
+            nn.SiLU(),
+            nn.BatchNorm1d(FEATURES - 1, affine=False),
+        )
+
+    def forward(self, patches, *maps):
+        fine, middle, coarse = (layer(x) for layer, x in zip(self.maps, maps, strict=True))
+        x = functional.interpolate(middle + functional.interpolate(coarse, None, 2), None, 2)
+        x = (fine + x + self.place).relu()
+        attention = self.attention(x)
+        seen = attention.flatten(2).softmax(2) @ x.flatten(2).transpose(1, 2)
+        red, green, blue = patches.flatten(2).unbind(1)
+        light, warm, lilac = (red + green + blue) / 3, red - blue, red + blue - 2 * green
+        chroma = (warm**2 + lilac**2 / 3 + 1e-4).sqrt()
+        hues = [axis / (chroma + 0.08) for axis in (warm * 2, lilac)]
+        pixels = torch.stack([light * 4 - 2, warm * 4, lilac * 3, chroma * 4, *hues], 2)
+        attention = functional.interpolate(attention, None, 2).flatten(2).softmax(2)
+        paint = attention @ self.shades(pixels).relu()
+        vector = self.mix(torch.cat([paint, seen], 2).flatten(1))
+        return torch.cat([vector, torch.ones_like(vector[:, :1])], 1)
+
+
+def pictures(example, copies):
+    """The crop itself, then copies: one from afar for each that is only reframed and relit."""
+    chance = random.Random(f"{example.path.parent.name}/{example.path.name}")
+    pixels = np.asarray(open_photo(example.path, 160).image)
+    left, top, right, bottom = in_pixels(example.box, pixels.shape[1::-1])
+    yield pixels[top:bottom, left:right]
+    for copy in range(copies):
+        box = WHOLE if example.source == "colors" and chance.random() < 0.3 else example.box
+        yield (relit if copy % 2 else from_afar)(framed(pixels, box, chance), chance)
+
+
+def encode(examples, targets):
+    """Rare colors and dealers' photos get more copies. Returns the inputs and their examples."""
+    sizes = np.bincount(targets.argmax(1), minlength=len(COLORS))[targets.argmax(1)]
+    copies = np.clip(2 * np.sqrt(sizes.max() / sizes), 2, 8).astype(int)
+    copies += [3 * (example.source in ("lot-a", "views")) for example in examples]
+    owners = np.repeat(np.arange(len(examples)), copies + 1)
+    blank = feature_maps(np.zeros((8, 8, 3), np.uint8))
+    inputs = [np.empty((len(owners), *blank[name].shape[1:]), np.float16) for name in INPUTS]
+    crops = (crop for job in zip(examples, copies, strict=True) for crop in pictures(*job))
+    for row, crop in enumerate(crops):
+        for array, layer in zip(inputs, feature_maps(crop).values(), strict=True):
+            array[row] = layer[0]
+    return [torch.from_numpy(array) for array in inputs], owners
+
+
+def fit(inputs, targets, rows):
+    torch.manual_seed(0)
+    finder, layer = PaintFinder(), nn.Linear(FEATURES, len(COLORS), bias=False)
+    steps = len(rows) // BATCH
+    optimizer = torch.optim.AdamW([*finder.parameters(), layer.weight], weight_decay=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 8e-3, EPOCHS * steps, pct_start=0.1)
+    for _ in range(EPOCHS):
+        for batch in rows[torch.randperm(len(rows))][: steps * BATCH].view(steps, BATCH):
+            optimizer.zero_grad()
+            logits = layer(finder(*(x[batch].float() for x in inputs)))
+            functional.cross_entropy(logits, targets[batch]).backward()
+            optimizer.step()
+            schedule.step()
+    return finder.eval(), layer.weight.detach().T
+
+
+@torch.no_grad()
+def describe(finder, inputs, rows):
+    return torch.cat([finder(*(x[part].float() for x in inputs)) for part in rows.split(512)])
+
+
+def calibrated(layer, vectors, colors):
+    scales = torch.linspace(0.5, 2.5, 41)
+    losses = [functional.cross_entropy(vectors @ layer * scale, colors) for scale in scales]
+    return layer * scales[np.argmin(losses)]
+
+
+def report(name, probabilities, colors):
+    """With the 15 colors, and with them folded into the 9 of the published set."""
+    folder = {color: name for name, members in FOLDERS.items() for color in members}
+    folded = np.array([folder.get(color, color) for color in COLORS])
+    confidence, best = (each.numpy() for each in probabilities.max(1))
+    sure, right = confidence > 0.6, best == colors.numpy()
+    near = folded[best] == folded[colors.numpy()]
+    print(
+        f"{name}: {len(best)} pictures, {right.mean():.1%} right at a mean confidence of "
+        f"{confidence.mean():.1%} ({near.mean():.1%} folded); {sure.mean():.1%} accepted, "
+        f"{right[sure].mean():.1%} of them right ({near[sure].mean():.1%} folded)"
+    )
+
+
+def build(examples, targets):
+    inputs, owners = encode(examples, targets)
+    is_held = np.array([e.source != "views" and is_tenth(e) for e in examples])[owners]
+    is_original = np.diff(owners, prepend=-1) > 0
+    targets = torch.from_numpy(targets[owners])
+    colors = targets.argmax(1)
+
+    def rows(mask):
+        return torch.from_numpy(np.flatnonzero(mask))
+
+    finder, layer = fit(inputs, targets, rows(~is_held))
+    held = rows(is_held)
+    layer = calibrated(layer, describe(finder, inputs, held), colors[held])
+    sources = np.array([example.source for example in examples])[owners]
+    parts = {name: is_original & (sources == name) for name in sorted(set(sources) - {"views"})}
+    for name, mask in {**parts, "spoilt copies": ~is_original}.items():
+        held = rows(is_held & mask)
+        report(name, (describe(finder, inputs, held) @ layer).softmax(1), colors[held])
+
+    shuffled = torch.randperm(len(colors))
+    chosen = [shuffled[colors[shuffled] == c][:ANCHORS_PER_COLOR] for c in range(len(COLORS))]
+    anchors = describe(finder, inputs, torch.cat(chosen)).half()
+    LAST_LAYER.write_bytes(save({"layer": layer.contiguous().numpy(), "anchors": anchors.numpy()}))
+    sample = tuple(x[:1].float() for x in inputs)
+    torch.onnx.export(
+        finder, sample, PAINT_FINDER, input_names=INPUTS, opset_version=17, dynamo=False
+    )
+
+
+def is_tenth(example):
+    return int(digest(example.car), 16) % 10 == 0
+
+
+def main(data, scratch):
+    scratch = Path(scratch)
+    scratch.mkdir(exist_ok=True)
+    build(*taught_examples(Path(data).resolve(), scratch))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -64,8 +64,9 @@ def overlaps(workspace):
             kinds[Path(photo["source"])] = "photos of other cars"
     cases = Cases([Case(file, {}, str(file), "street") for file in kinds])
     start = time.process_time()
-    found = Counter(kinds[Path(o.path)] for o in find_overlaps(workspace, cases, [learnt], 1))
-    seconds, scored = time.process_time() - start, Counter(kinds[c.file] for c in cases.kept)
+    flagged = find_overlaps(workspace, cases, Naming("make"), [learnt], 1)
+    seconds = time.process_time() - start
+    found, scored = Counter(kinds[Path(own.path)] for own in flagged), Counter(kinds.values())
     print_table(["outside photos", "flagged"], [(k, f"{found[k]} of {scored[k]}") for k in scored])
     print(f"{len(kinds)} photos against {len(learnt.originals)}: {seconds:.1f} s of CPU\n")
 

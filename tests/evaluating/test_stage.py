@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -20,6 +21,8 @@ from vmmr_data.training.evaluation.cases import likely_source
 from vmmr_data.training.evaluation.outside import outside_cases
 from vmmr_data.training.evaluation.stage import evaluate
 from vmmr_data.training.recognizer import load_recognizer
+
+NOT_UTF8 = "\udce9" if sys.platform == "linux" else "e"  # other systems refuse such a name
 
 
 def rows(workspace, dataset, *splits):
@@ -56,6 +59,14 @@ def test_the_command_scores_the_test_split_and_the_report_shows_it(workspace):
     assert not vmmr_data.train(workspace, "cars", _options(workspace)).fitted
     page = vmmr_data.report(workspace).path.read_text()
     assert all(words in page for words in ("Loss by epoch", "cars on the test split"))
+
+
+def test_a_model_with_a_name_of_its_own_finds_its_dataset(workspace):
+    workspace.model("cars").rename(workspace.model("small"))
+    photos = evaluate(workspace, "small").photos
+    summary = vmmr_data.report(workspace, "small")
+    assert (photos, summary.dataset) == (len(rows(workspace, "cars", "test")), "cars")
+    assert "small on the test split" in summary.path.read_text()
 
 
 def _options(workspace):
@@ -102,12 +113,14 @@ def test_a_street_folder_without_years_and_with_copies_of_training(workspace, tm
             "kia/rio/again.jpg": new,
             "kia/rio/smaller.jpg": drawn_car("new").reduce(2),
             "kia/rio/broken.jpg": b"no photo",
-            "kia/soul/b.jpg": drawn_car("soul"),
+            f"kia/soul/{NOT_UTF8}.jpg": drawn_car("soul"),
             "ŠKODA/Octavia/c.jpg": drawn_car("c", "coupe"),
             "ŠKODA/Octavia/bytes.jpg": Path(first["source"]).read_bytes(),
             "ŠKODA/Octavia/image.jpg": (workspace.dataset("cars") / third["path"]).read_bytes(),
             "ŠKODA/Octavia/stock 1234/near.jpg": near,
             "ŠKODA/Octavia/stock 1234/other.jpg": drawn_car("other", "coupe"),
+            "kia/rio/disputed.jpg": drawn_car("disputed"),
+            "kia/soul/disputed.jpg": drawn_car("disputed"),
             "nameless.jpg": drawn_car("nameless"),
         },
     )
@@ -125,10 +138,12 @@ def test_a_street_folder_without_years_and_with_copies_of_training(workspace, tm
         "with no model": 1,
         "unreadable": 1,
         "repeated": 1,
+        "under conflicting labels": 2,
         "of cars that cars trained on": 4,
     }
     assert all(words in caplog.text for words in ("overlap training", "does not know", "broken"))
     assert dump(workspace) == before
+    assert "<b>kia_soul</b> taken for" in vmmr_data.report(workspace).path.read_text()
     shutil.rmtree(workspace.cache)
     kept = evaluate(workspace, "cars", photos=street, keep_seen=True)
     assert (kept.photos, kept.unseen_top1.value, kept.overlaps) == (8, found.top1, found.overlaps)

@@ -19,8 +19,8 @@ class ModelScores:
     splits: list[Scores]
 
 
-def read_scores(workspace: Workspace, dataset: Dataset) -> ModelScores | None:
-    folder = workspace.models / dataset.folder.name
+def read_scores(workspace: Workspace, name: str, dataset: Dataset) -> ModelScores | None:
+    folder = workspace.models / name
     if not (folder / METRICS).is_file():
         return None
     try:

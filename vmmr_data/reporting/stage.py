@@ -21,6 +21,7 @@ from vmmr_data.reporting.funnel import count_funnel
 from vmmr_data.reporting.needs import crawling_needs
 from vmmr_data.reporting.samples import pick_samples
 from vmmr_data.reporting.scores import read_scores
+from vmmr_data.training.model import load_model
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,10 @@ def report(
     against: str | None = None,
     out: PathLike | None = None,
 ) -> ReportSummary:
-    """Report on `datasets/<name>`, by default the newest, and on the photos behind it."""
+    """Report on `datasets/<name>`, by default the newest, and on the photos behind it.
+
+    `name` may also be that of a model which was trained on a dataset of another name.
+    """
     workspace = Workspace(workspace)
     path = workspace.report if out is None else Path(out).expanduser().absolute()
     require(
@@ -53,13 +57,18 @@ def report(
         f"--out must name an .html file, not {path}",
     )
     with workspace.catalog() as catalog:
-        dataset, other = _open_datasets(workspace, name, against)
+        dataset, other = _open_datasets(workspace, name and _dataset_of(workspace, name), against)
         workspace.follow_labels(catalog)
         catalog.execute("BEGIN")  # one snapshot, so that the page's counts agree with each other
-        content = _content(workspace, catalog, dataset, other)
+        content = _content(workspace, catalog, dataset, other, name)
     write_atomic(path, _render(content).encode(errors="replace"))
     failures = [check.failure for check in content["checks"] if check.count]
     return ReportSummary(path, content["name"], other.folder.name if other else None, failures)
+
+
+def _dataset_of(workspace: Workspace, name: str) -> str:
+    is_model = workspace.model(name).exists() and not workspace.dataset(name).exists()
+    return load_model(workspace.model(name)).dataset if is_model else name
 
 
 def _open_datasets(
@@ -87,8 +96,14 @@ def _newest(workspace: Workspace) -> Path | None:
 
 
 def _content(
-    workspace: Workspace, catalog: Catalog, dataset: Dataset | None, other: Dataset | None
+    workspace: Workspace,
+    catalog: Catalog,
+    dataset: Dataset | None,
+    other: Dataset | None,
+    name: str | None,
 ) -> dict[str, Any]:
+    model = name or (dataset.folder.name if dataset else None)
+    scored = ((model, dataset), (other.folder.name if other else None, other))
     funnel = count_funnel(catalog, dataset)
     if not (funnel.found or dataset):
         raise workspace.empty_error()
@@ -105,8 +120,9 @@ def _content(
         "colors": label_chart(catalog, dataset, "color"),
         "needs": crawling_needs(workspace, found, dataset),
         "checks": check_splits(catalog, dataset) if dataset else [],
-        "models": [s for d in (dataset, other) if d and (s := read_scores(workspace, d))],
-        "details": read_details(workspace, dataset.folder.name) if dataset else None,
+        "models": [s for m, d in scored if m and d and (s := read_scores(workspace, m, d))],
+        "model_name": model,
+        "details": read_details(workspace, model) if model else None,
         "changes": compare(dataset, other) if dataset and other else None,
     }
 

@@ -96,8 +96,10 @@ def likely_source(location: str, addresses: list[str]) -> str:
         return addresses[0]
     if location.lower().startswith(("http://", "https://")):
         return urlsplit(location).netloc
+    paths = {PurePath(address): address for address in addresses}
     for folder in PurePath(location).parents:
-        for is_source in (lambda path: path, lambda path: path.parent):  # a folder, or a table
-            if found := [a for a in addresses if is_source(PurePath(a)) == folder]:
-                return found[0] if len(found) == 1 else str(folder)
+        if folder in paths:
+            return paths[folder]
+        if tables := [address for path, address in paths.items() if path.parent == folder]:
+            return str(folder) if tables[1:] else tables[0]
     return "unknown"

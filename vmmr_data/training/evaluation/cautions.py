@@ -18,7 +18,8 @@ def seen_reason(model: str) -> str:
 def evaluation_cautions(evaluation: Evaluation, cases: Cases, learnt: Learnt) -> Iterator[str]:
     if overlaps := [found for found in evaluation.overlaps if found.model == learnt.model]:
         ways = tally(Counter(found.how for found in overlaps))
-        yield f"these photos overlap training ({ways}), such as {overlaps[0].path}"
+        first = next(found for found in overlaps if found.how != "same car")
+        yield f"some photos overlap training ({ways}), such as {first.path}"
     yield from _seen(cases, learnt.model, "the scores")
     if evaluation.origin:
         yield from _unchecked(learnt, outside=True)

@@ -1,5 +1,6 @@
 """Which outside photos show one car, and which show a car that a model learnt from."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,12 +14,17 @@ from vmmr_data.curation.cleaning.picture_cache import Pair
 from vmmr_data.curation.importing.entries import as_text
 from vmmr_data.training.evaluation.cases import Case, Cases
 from vmmr_data.training.evaluation.copies import hash_files, open_finder
+from vmmr_data.training.evaluation.naming import Naming
 from vmmr_data.training.evaluation.results import Overlap
 from vmmr_data.training.evaluation.seen import Learnt
 
 
 def find_overlaps(
-    workspace: Workspace, cases: Cases, models: Sequence[Learnt], workers: int | None
+    workspace: Workspace,
+    cases: Cases,
+    naming: Naming,
+    models: Sequence[Learnt],
+    workers: int | None,
 ) -> list[Overlap]:
     """Also drops unreadable and repeated files, and sets each case's car, size and `seen_by`."""
     hashes = hash_files((case.file for case in cases.kept), workers)
@@ -34,12 +40,15 @@ def find_overlaps(
         crops = {sha256: file for pictures in known for sha256, file in pictures.crops.items()}
         copies = finder.copies_of(sizes, crops)
     _join_cars(cases.kept, hashes, copies)
-    first: dict[str, Case] = {}
+    same = defaultdict(list)
     for case in cases.kept:
         case.size = sizes[hashes[case.file]]
-        first.setdefault(hashes[case.file], case)
-    cases.leave_out("repeated", lambda case: first[hashes[case.file]] is not case)
-    return [overlap for pictures in known for overlap in pictures.mark(first, copies)]
+        same[hashes[case.file]].append(case)
+    overlaps = [found for pictures in known for found in pictures.mark(cases.kept, hashes, copies)]
+    classes = {sha256: {naming.name(case.labels) for case in own} for sha256, own in same.items()}
+    cases.leave_out("under conflicting labels", lambda case: len(classes[hashes[case.file]]) > 1)
+    cases.leave_out("repeated", lambda case: same[hashes[case.file]][0] is not case)
+    return overlaps
 
 
 def _join_cars(cases: Sequence[Case], hashes: dict[Path, str], copies: list[Pair]) -> None:
@@ -72,21 +81,23 @@ class _Pictures:
             if file in stand_ins:
                 self.files[sha256] = file
 
-    def mark(self, cases: dict[str, Case], copies: list[Pair]) -> Iterator[Overlap]:
+    def mark(
+        self, cases: list[Case], hashes: dict[Path, str], copies: list[Pair]
+    ) -> Iterator[Overlap]:
         near = {a: self._ids[b] for pair in copies for a, b in (pair, pair[::-1]) if b in self._ids}
         causes = {}
-        for sha256, case in cases.items():
-            if sha256 in self._ids:
-                causes[sha256] = "same bytes", self._ids[sha256]
+        for case in cases:
+            if (sha256 := hashes[case.file]) in self._ids:
+                causes[case.file] = "same bytes", self._ids[sha256]
             elif sha256 in near:
-                causes[sha256] = "near copy", near[sha256]
+                causes[case.file] = "near copy", near[sha256]
             elif case.vin and case.vin.upper() in self._vins:
-                causes[sha256] = "same VIN", case.vin
-        cars = {cases[sha256].car: as_text(cases[sha256].file) for sha256 in causes}
-        for sha256, case in cases.items():
+                causes[case.file] = "same VIN", case.vin
+        cars = {case.car: as_text(case.file) for case in cases if case.file in causes}
+        for case in cases:
             if case.car in cars:
                 case.seen_by |= {self._model}
-                cause = causes.get(sha256, ("same car", cars[case.car]))
+                cause = causes.get(case.file, ("same car", cars[case.car]))
                 yield Overlap(as_text(case.file), self._model, *cause)
 
 

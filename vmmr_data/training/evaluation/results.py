@@ -126,9 +126,12 @@ class Comparison:
 
     @property
     def changed(self) -> list[tuple[str, ClassDifference]]:
-        """The classes whose top-1 differs, the surest first."""
+        """The classes whose top-1 differs, the surest first. New classes, sure to gain, go last."""
         differing = [item for item in self.classes.items() if item[1].top1 != item[1].other_top1]
-        return sorted(differing, key=lambda item: (item[1].p_value, -item[1].photos))
+        return sorted(
+            differing,
+            key=lambda item: (self.against in item[1].unknown_to, item[1].p_value, -item[1].photos),
+        )
 
     def __str__(self) -> str:
         size = self.overall.change

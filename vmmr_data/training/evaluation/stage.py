@@ -67,13 +67,13 @@ def evaluate(
         origin = Path(photos).expanduser().resolve()
         cases = outside_cases(workspace, origin, split, ours.classes, ours.learnt.dataset)
         naming = run.choose_naming(cases, [ours])
-        overlaps = find_overlaps(workspace, cases, learnt, run.options.workers)
+        overlaps = find_overlaps(workspace, cases, naming, learnt, run.options.workers)
     # A benchmark's own splits may share cars, and its scores compare only on all its photos.
     run.leave_out_seen(cases, ours, spared=set() if origin else ours.learnt.cars)
     if against is not None:  # before the long work, since it may be refused
         fair = Cases(cases.kept)
-        for own in models:
-            run.leave_out_seen(fair, own, spared=set())
+        for candidate in models:
+            run.leave_out_seen(fair, candidate, spared=set())
         common = run.choose_naming(fair, models)
 
     answers = run.ask(ours, cases, naming)
@@ -96,7 +96,7 @@ def evaluate(
         raise VmmrError(f"{name} was trained anew meanwhile; evaluate it again")
     with workspace.lock(f"evaluate-{name}"):
         store(ours.folder, evaluation)
-        if origin is None and by is None:
+        if not (origin or by or keep_seen):
             store_brief(ours.folder, evaluation)
     return evaluation
 

@@ -77,7 +77,7 @@ def index_video(
 
 
 def _store(index: Index, track: Track, size: tuple[int, int], colors: ColorReader) -> int:
-    rows = [(frame, round(time, 3), within(box, size)) for frame, time, *box in track.rows]
+    rows = [(frame, round(time, 3), within(box, size)) for frame, time, *box in track.rows()]
     views = [view for view in track.views if view.quality >= _USELESS * track.views[0].quality]
     readings = colors.probabilities([_vehicle(view) for view in views])
     pooled = np.average(readings, axis=0, weights=[view.quality for view in views])

@@ -66,8 +66,11 @@ class Library:
             on_live_tracks(index, first_track)
 
         if self._voter:
-            _ = self._voter.recognizer  # loaded now, while no frames are passing
-        self._streams = self._streams or tempfile.TemporaryDirectory(prefix="vmmr-stream-")
+            _ = (
+                self._voter.recognizer.batch_size
+            )  # loads the network now, while no frames are passing
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._streams = self._streams or tempfile.TemporaryDirectory(".stream", dir=self._folder)
         path = Path(self._streams.name, f"{digest(source.address)}.sqlite")
         with closing(Index(path)) as index:
             index_video(source, index, self._options, partial(read_and_tell, index))

@@ -13,7 +13,8 @@ from vmmr_data.search.results import SearchResults, clock, described
 
 def as_json(results: SearchResults) -> bytes:
     """Far faster than `asdict`, which matters with a box for every frame."""
-    return msgspec.json.encode(results, enc_hook=lambda path: readable(str(path)))
+    fields = {name: value for name, value in vars(results).items() if name != "trials"}
+    return msgspec.json.encode(fields, enc_hook=lambda path: readable(str(path)))
 
 
 def readable(text: str) -> str:

@@ -1,13 +1,13 @@
 """What `search` returns, and how it reads on a terminal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from vmmr_data.core.boxes import Box
 from vmmr_data.core.progress import counted
 from vmmr_data.search.query import Target
-from vmmr_data.search.scoring.metrics import VideoMetrics
+from vmmr_data.search.scoring.metrics import Trial, VideoMetrics
 
 _LINES = 20
 
@@ -82,6 +82,8 @@ class SearchResults:
     interrupted: bool  # Ctrl-C ended the watch of a stream
     page: Path
     json: Path
+    # What `metrics` was counted from, to pool several searches. Not in the JSON.
+    trials: list[Trial] = field(default_factory=list, repr=False)
 
     @property
     def headline(self) -> str:

@@ -48,7 +48,7 @@ def search(
     options = options or workspace.options(SearchOptions)
     targets = query(text, workspace.names).targets
     folder = workspace.model(name)
-    voter = Voter(folder, options.device) if (folder / DESCRIPTION).is_file() else None
+    voter = Voter(folder, options) if (folder / DESCRIPTION).is_file() else None
     matcher = Matcher(targets, name, load_model(folder).classes if voter else None, workspace.names)
     sources = find_sources([videos] if isinstance(videos, str | os.PathLike) else videos)
     require(
@@ -90,6 +90,7 @@ def search(
         any(finding.interrupted for finding in findings),
         out / "matches.html",
         out / "matches.json",
+        trials,
     )
     write_results(results)
     for note in notes:

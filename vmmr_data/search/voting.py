@@ -12,7 +12,8 @@ from vmmr_data.core.executor import batched
 from vmmr_data.core.files import digest
 from vmmr_data.core.progress import progress
 from vmmr_data.search.index import Crop, Floats, Index
-from vmmr_data.training.model import METRICS
+from vmmr_data.search.options import SearchOptions
+from vmmr_data.training.model import DESCRIPTION, HEAD, NETWORK
 
 if TYPE_CHECKING:
     from vmmr_data.training.recognizer import Recognizer
@@ -25,16 +26,16 @@ _SETTLED = 0.95  # a track whose pooled vote is this sure needs no further crop
 class Voter:
     """The network is loaded only when a track has no votes from this version of the model."""
 
-    def __init__(self, folder: Path, device: str) -> None:
-        self._folder, self._device = folder, device
-        files = [file for file in sorted(folder.iterdir()) if _is_part_of_model(file)]
+    def __init__(self, folder: Path, options: SearchOptions) -> None:
+        self._folder, self._options = folder, options
+        files = [folder / name for name in (DESCRIPTION, HEAD, NETWORK) if (folder / name).exists()]
         self.version = digest(*((f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files))
 
     @cached_property
     def recognizer(self) -> "Recognizer":
         from vmmr_data.training.recognizer import load_recognizer
 
-        return load_recognizer(self._folder, self._device)
+        return load_recognizer(self._folder, self._options.device, self._options.workers)
 
     def vote(self, index: Index, quietly: bool = False) -> None:
         unread = index.unread(self.version)
@@ -71,8 +72,3 @@ class Voter:
         margin = self.recognizer.model.crop_margin or 0
         box = with_margin(within(crop.box, image.size), margin, image.size)
         return self.recognizer.prepare(image.crop(box))
-
-
-def _is_part_of_model(file: Path) -> bool:
-    """Not what `evaluate` and `export` leave beside it."""
-    return file.suffix in (".json", ".safetensors") and file.name != METRICS

@@ -75,11 +75,15 @@ def trial(
     about, ids = index.about(), set(map(plain_id, target_ids))
     if (last := max((each.frame for each in annotations), default=0)) > about["frames"]:
         raise VmmrError(f"frame {last:,} is annotated, but {name} has {about['frames']:,}")
-    vehicles, ignored = _vehicles(name, annotations, about["size"])
+    vehicles, doubtful = _vehicles(name, annotations, about["size"])
     truths = _true_labels(annotations)
     fitting = {id_ for id_ in vehicles if any(_fits(truths[id_], target) for target in asked)}
     chosen = [id_ for id_ in vehicles if id_ in (ids or fitting)]
     labelled = [id_ for id_ in chosen if any(truths[id_].values())]
+    ignored = defaultdict(list)
+    for each, box in doubtful:  # but to find another vehicle is wrong, even where it is hidden
+        if each.id in chosen or each.id not in vehicles:
+            ignored[each.frame].append(box)
     tracked = defaultdict[int, dict[int, Corners]](dict)
     for track in labels if labelled else matched:
         for frame, _, box in index.path(track).tolist():
@@ -97,19 +101,22 @@ def trial(
 
 def _vehicles(
     name: str, annotations: Sequence[Annotation], size: Sequence[int]
-) -> tuple[dict[str, dict[int, Corners]], dict[int, list[Corners]]]:
-    vehicles, ignored = defaultdict[str, dict[int, Corners]](dict), defaultdict(list)
+) -> tuple[dict[str, dict[int, Corners]], list[tuple[Annotation, Corners]]]:
+    vehicles, ignored = (
+        defaultdict[str, dict[int, Corners]](dict),
+        list[tuple[Annotation, Corners]](),
+    )
     for each in annotations:
         # MOT lets a box reach out of the frame.
         box = [min(max(at, 0), side) for at, side in zip(each.box, [*size, *size], strict=True)]
         if each.ignore:
-            ignored[each.frame].append(box)
+            ignored.append((each, box))
         elif area(box) and vehicles[each.id].setdefault(each.frame, box) != box:
             raise VmmrError(
                 f"frame {each.frame} of {name} has two boxes for one vehicle; give each vehicle "
                 "an `id` of its own"
             )
-    return vehicles, dict(ignored)
+    return vehicles, ignored
 
 
 def _true_labels(annotations: Sequence[Annotation]) -> dict[str, dict[str, str | int | None]]:

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from vmmr_data.core.boxes import with_margin, within
+from vmmr_data.core.boxes import WHOLE, with_margin, within
 from vmmr_data.curation.cleaning.backbones import Floats, Pixels
 from vmmr_data.curation.cropping.detections import areas, intersections
 from vmmr_data.search.detection.finder import Detections
@@ -30,9 +31,13 @@ def qualities(found: Detections, size: tuple[int, int]) -> Floats:
     is_nearer = boxes[None, :, 3] > boxes[:, None, 3]
     shared = intersections(boxes, boxes) * np.where(is_nearer, 1, 0.5) * (1 - np.eye(len(boxes)))
     hidden = (shared.sum(axis=1) / own).clip(max=0.9)
-    inset = np.concatenate([boxes[:, :2], size - boxes[:, 2:]], axis=1) / (size * 2)
-    whole = np.where(inset.min(axis=1, initial=1) < 0.01, 0.4, 1)
+    whole = np.where(at_edges(boxes, size).any(axis=1), 0.4, 1)
     return np.asarray(np.sqrt(own).clip(max=_AMPLE) * (1 - hidden) ** 3 * whole * found.scores)
+
+
+def at_edges(boxes: Floats, size: tuple[int, int]) -> NDArray[np.bool_]:
+    """For each side of each box, whether it lies on the frame's edge."""
+    return np.asarray(np.abs(boxes / (size * 2) - WHOLE) < 0.01)
 
 
 def offer(views: list[View], quality: float, time: float, pixels: Pixels, box: Floats) -> None:

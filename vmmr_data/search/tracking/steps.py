@@ -16,7 +16,8 @@ from vmmr_data.search.video.reading import Frame, Video
 
 _GLIMPSE_SIDE = 480
 _LONGEST_STEP = 30  # frames
-_CHANGE = 10  # grey levels in a cell of 4 by 4 pixels: more than noise and compression make
+_CELL = 6  # pixels of a glimpse
+_CHANGE = 14  # grey levels in one cell: more than noise, compression and a trembling mast make
 
 
 class Glimpse(NamedTuple):
@@ -67,7 +68,9 @@ def _steps(video: Video, runs: Iterable[list[Frame]]) -> Iterator[Step]:
         glimpses = [
             Glimpse(f.number, f.time, video.pixels(f, (width, height), "gray")) for f in run
         ]
-        cells = cv2.resize(glimpses[-1].grey, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+        cells = cv2.resize(
+            glimpses[-1].grey, (width // _CELL, height // _CELL), interpolation=cv2.INTER_AREA
+        )
         if last_seen is not None and cv2.absdiff(cells, last_seen).max() < _CHANGE:
             yield Step(glimpses, None)
         else:

@@ -58,6 +58,7 @@ class Video:
         if not isinstance(stream, av.VideoStream) or self._container.format.name == "tty":
             raise VideoError(f"{self._name} holds no video")
         self.rate = float(stream.guessed_rate or stream.average_rate or _USUAL_RATE)
+        self._tick = float(stream.time_base)
         self.is_live = bool(source.address) and not self._container.duration
         is_guess = self._container.duration_estimation_method == "bitrate"
         self.stated_seconds = None if is_guess else _stated_seconds(stream)
@@ -72,23 +73,22 @@ class Video:
         self._container.close()
 
     def frames(self) -> Iterator[Frame]:
-        start = self._container.start_time
-        origin = None if start is None or self.is_live else start / av.time_base
+        # AVI stores only decoding times, which run late where frames are stored out of order.
+        is_avi, start = self._container.format.name == "avi", self._container.start_time
+        origin = None if start is None or self.is_live or is_avi else start / av.time_base
         time, period = -np.inf, 1 / self.rate
         for picture in self._pictures:
             self.count += 1
-            if picture.pts is None:
+            if (ticks := picture.dts if is_avi else picture.pts) is None:
                 time = self.seconds
                 if self.count == 1:
-                    self.notes.append(
-                        f"it has no times, so {self.rate:g} frames a second is assumed"
-                    )
+                    self.notes.append(f"it has no times, so {self.rate:g} frames a second is taken")
             else:
-                if origin is None or picture.time - origin < time - _CLOCK_RESET:
-                    origin = picture.time - self.seconds
-                time = max(picture.time - origin, time, 0.0)
-            lasts = float(picture.duration * picture.time_base) if picture.time_base else 0
-            self.seconds = time + (lasts or period)
+                stamp = ticks * self._tick
+                if origin is None or stamp - origin < time - _CLOCK_RESET:
+                    origin = stamp - self.seconds
+                time = max(stamp - origin, time, 0.0)
+            self.seconds = time + (picture.duration * self._tick or period)
             yield Frame(self.count, time, picture)
         self._note_damage(period)
 

@@ -27,9 +27,10 @@ from vmmr_data.labeling.summary import LabelSummary
 from vmmr_data.reporting.stage import ReportSummary, report
 from vmmr_data.spiders.options import CrawlOptions
 from vmmr_data.spiders.summary import CrawlSummary
+from vmmr_data.training.evaluation.stage import evaluate
 from vmmr_data.training.options import TrainOptions
 from vmmr_data.training.scores import Scores
-from vmmr_data.training.stage import TrainSummary, evaluate, train
+from vmmr_data.training.stage import TrainSummary, train
 
 Summary = TypeVar("Summary")
 

@@ -11,11 +11,17 @@ from vmmr_data.cli import (
     cleaning,
     crawling,
     datasets,
+    evaluating,
     exporting,
     importing,
+    labeling,
     looking,
-    models,
+    predicting,
+    querying,
     reporting,
+    reviewing,
+    searching,
+    training,
 )
 from vmmr_data.cli.common import printable
 from vmmr_data.core.errors import UsageError, VmmrError
@@ -38,11 +44,16 @@ app.command("import")(importing.import_)
 app.command()(cleaning.clean)
 app.command()(cleaning.fit_views)
 app.command()(cleaning.crop)
+app.command()(labeling.label)
+app.command()(reviewing.review)
 app.command()(datasets.balance)
 app.command()(exporting.export)
-app.command()(models.train)
-app.command()(models.evaluate)
-app.command()(models.predict)
+app.command()(training.train)
+app.command()(evaluating.evaluate)
+app.command()(predicting.predict)
+app.command()(predicting.explain)
+app.command()(querying.query)
+app.command()(searching.search)
 app.command()(looking.status)
 app.command("list")(looking.list_)
 app.command()(reporting.report)

@@ -10,14 +10,15 @@ from vmmr_data.cli.common import DEFAULT_WORKSPACE, JsonFlag, WorkspaceFlag, sho
 
 
 def export(
-    name: Annotated[str, typer.Argument(help="The name of the dataset.")] = "cars",
+    name: Annotated[str, typer.Argument(help="The name of the dataset or model.")] = "cars",
     *,
     format: Annotated[
         str,
         typer.Option(
             "--format",
             "-f",
-            help="imagefolder, huggingface (or hf), webdataset, yolo, coco or csv.",
+            help="imagefolder, huggingface (or hf), webdataset, yolo, coco or csv. "
+            "For the model: onnx.",
         ),
     ],
     out: Annotated[
@@ -31,5 +32,8 @@ def export(
     workspace: WorkspaceFlag = DEFAULT_WORKSPACE,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write a dataset in another format, with a dataset card."""
-    show(vmmr_data.export(workspace, name, format, out), as_json)
+    """Write a dataset in another format, with a dataset card, or a model as ONNX."""
+    if format.lower() == "onnx":
+        show(vmmr_data.export_onnx(workspace, name, out), as_json)
+    else:
+        show(vmmr_data.export(workspace, name, format, out), as_json)

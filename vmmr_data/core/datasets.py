@@ -45,9 +45,11 @@ class Dataset:
         """Each class folder's labels, in ImageFolder's order."""
         return dict(self.description["classes"])
 
-    def split(self, name: str) -> dict[str, list[str]]:
-        """The `path`, `class` and `car` of each image of one split."""
-        columns = self.manifest.select(["split", "path", "class", "car"]).to_pydict()
+    def split(
+        self, name: str, wanted: Iterable[str] = ("path", "class", "car")
+    ) -> dict[str, list[Any]]:
+        """Columns of the manifest, for the images of one split."""
+        columns = self.manifest.select(["split", *wanted]).to_pydict()
         chosen = [split == name for split in columns.pop("split")]
         if not any(chosen):
             raise VmmrError(f"the dataset {self.folder} has no {name} photos; balance it again")

@@ -19,6 +19,15 @@ def choose_device(wish: str) -> torch.device:
     return torch.device(wish)
 
 
+def fast_type(device: torch.device) -> torch.dtype:
+    """A 16-bit type where the hardware computes in it; elsewhere it is slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.bfloat16 if native else torch.float16
+    native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.bfloat16 if native else torch.float32
+
+
 def load_pretrained(
     kind: Any, name: str, files: Sequence[str], device: torch.device, dtype: torch.dtype
 ) -> Any:

@@ -34,6 +34,7 @@ class Workspace:
         self.cache = self.root / "cache"
         self.datasets = self.root / "datasets"
         self.models = self.root / "models"
+        self.explanations = self.root / "explanations"
         self.report = self.root / "report.html"
         self.preview = self.root / "preview.jpg"
 

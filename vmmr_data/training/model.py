@@ -1,84 +1,82 @@
-"""The model folder: a fitted head, its classes, and what a photo goes through to reach it."""
+"""The model folder: weights, classes, and what a photo goes through to reach them."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-from safetensors import SafetensorError
-from safetensors.numpy import load, save
+import msgspec
 
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.files import read_versioned_json, write_json
+from vmmr_data.training.recipes import Recipe
 
 FORMAT_VERSION = 1
 DESCRIPTION = "model.json"
 METRICS = "metrics.json"
-_WEIGHTS = "head.safetensors"
-
-Floats = NDArray[np.float32]
-
-
-class Examples(NamedTuple):
-    features: Floats
-    truth: NDArray[np.intp]  # class numbers
-    cars: NDArray[np.str_]
+HISTORY = "history.json"
+TRAINED_ON = "trained_on.parquet"
+HEAD = "head.safetensors"
+NETWORK = "network.safetensors"
+GRAPH = "network.onnx"
 
 
-class Head(NamedTuple):
-    """`means` and `texts` carry their weights, so the two parts add up to logits."""
-
-    projection: Floats  # (classes, features)
-    means: Floats  # (classes, classes)
-    texts: Floats  # (classes, features)
-
-    def logit_parts(self, features: Floats) -> Floats:
-        """Shape (photos, classes, 2): what the training photos say, and what the names say."""
-        projected = features @ self.projection.T
-        projected /= np.linalg.norm(projected, axis=1, keepdims=True)
-        return np.stack([projected @ self.means.T, features @ self.texts.T], axis=-1)
-
-    def probabilities(self, features: Floats) -> Floats:
-        logits = self.logit_parts(features).sum(axis=-1)
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+@dataclass(frozen=True)
+class Calibration:
+    logit_scale: float = 1.0
+    color_scale: float = 1.0
+    # Below these top logits a vehicle is taken for none of the classes, and for none of the makes.
+    class_floor: float = 0.0
+    make_floor: float = 0.0
+    knows_exteriors_only: bool = False
 
 
 @dataclass(frozen=True)
 class Model:
     recipe: str
-    backbone: str
-    classes: dict[str, dict[str, Any]]  # in the order of the head's rows
+    settings: Recipe
+    dataset: str  # its name, which need not be the model's
     dataset_checksum: str
     crop_margin: float | None  # None where it learnt from whole photos on purpose
-    head: Head
+    size: int
+    classes: dict[str, dict[str, Any]]  # in the order of the outputs
+    colors: list[str] = field(default_factory=list)  # of the color head
+    years: bool = False  # whether it regresses the year
+    blueprint: dict[str, Any] | None = None  # of a backbone that is stored with the model
+    calibration: Calibration = Calibration()
+
+    @property
+    def preprocessing(self) -> str:
+        crop = f"cropped to the vehicle's box plus {self.crop_margin} of its size on each side, "
+        return (
+            f"upright sRGB, {'' if self.crop_margin is None else crop}"
+            f"resized bicubically to {self.size} x {self.size} whatever its proportions"
+        )
 
     def save(self, folder: Path) -> None:
-        arrays = {k: np.ascontiguousarray(v, np.float32) for k, v in self.head._asdict().items()}
-        (folder / _WEIGHTS).write_bytes(save(arrays))
-        write_json(
-            folder / DESCRIPTION,
-            {
-                "format": FORMAT_VERSION,
-                "recipe": self.recipe,
-                "backbone": self.backbone,
-                "preprocessing": "upright sRGB, cropped to the vehicle with crop_margin, resized "
-                "bicubically to the backbone's square input, scaled to [-1, 1]",
-                "crop_margin": self.crop_margin,
-                "dataset_checksum": self.dataset_checksum,
-                "classes": self.classes,
-            },
-        )
+        about = {"format": FORMAT_VERSION, "preprocessing": self.preprocessing, **asdict(self)}
+        write_json(folder / DESCRIPTION, about)
 
 
 def load_model(folder: Path) -> Model:
     if not (folder / DESCRIPTION).is_file():
         raise VmmrError(f"no model at {folder}; fit one with `vmmr-data train {folder.name}`")
-    about = read_versioned_json(folder / DESCRIPTION, FORMAT_VERSION)
     try:
-        head = Head(**load((folder / _WEIGHTS).read_bytes()))
-    except SafetensorError as error:
-        raise VmmrError(f"{folder / _WEIGHTS} is damaged: {error}") from error
-    keys = ("recipe", "backbone", "classes", "dataset_checksum", "crop_margin")
-    return Model(**{key: about[key] for key in keys}, head=head)
+        return msgspec.convert(read_versioned_json(folder / DESCRIPTION, FORMAT_VERSION), Model)
+    except msgspec.ValidationError as error:
+        raise VmmrError(f"{folder / DESCRIPTION} is damaged: {error}") from error
+
+
+def read_arrays(path: Path) -> dict[str, Any]:
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
+
+    try:
+        return dict(load_file(path))
+    except (SafetensorError, FileNotFoundError) as error:
+        raise VmmrError(f"{path} is damaged or gone: {error}") from error
+
+
+def write_arrays(path: Path, arrays: dict[str, Any]) -> None:
+    from safetensors.numpy import save
+
+    path.write_bytes(save(arrays))  # `save_file` would let only the owner read it

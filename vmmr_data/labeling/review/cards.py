@@ -37,7 +37,7 @@ class Change(Struct, omit_defaults=True, forbid_unknown_fields=True):
 
     photos: list[str] = []
     listings: list[str] = []
-    name: Name | None = None  # stands for every photo in question under this unknown name
+    names: list[Name] = []  # each stands for every photo in question under that unknown name
     whole: bool = False  # take the photos' listings in their place
     values: dict[str, str] = {}  # the flags of `set`
     reset: bool = False

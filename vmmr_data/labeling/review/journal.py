@@ -1,18 +1,18 @@
 """Saves a person's answers, and remembers how to take them back."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from vmmr_data.core.catalog import Catalog
-from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.decisions import Decision, as_stored, decide
 from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.names import Names
 from vmmr_data.core.progress import counted, log
 from vmmr_data.core.settings import require
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.corrections import FIELDS, Subject, read_corrections
-from vmmr_data.labeling.review.cards import Change
+from vmmr_data.labeling.review.cards import Change, Name
 from vmmr_data.labeling.review.queues.names import subjects_named
 
 _STEPS_KEPT = 1000
@@ -37,8 +37,10 @@ class Journal:
         sayings = set[str]()
         with workspace.catalog() as catalog:
             with catalog.transaction():
+                named = subjects_named(catalog, [name for c in changes for name in c.names])
                 for change in changes:
-                    decisions, said = _read(workspace, catalog, change)
+                    subjects = _subjects(catalog, change, named)
+                    decisions, said = _read(workspace.names, catalog, change, subjects)
                     for decision in decisions:
                         before.setdefault(decision[:4], as_stored(catalog, decision))
                     decide(catalog, decisions)
@@ -82,28 +84,34 @@ def _extent(decisions: Iterable[Decision]) -> str:
     return f"{counted(scopes['listing'], 'listing')} ({photos})" if scopes["listing"] else photos
 
 
-def _read(workspace: Workspace, catalog: Catalog, change: Change) -> tuple[list[Decision], str]:
-    """A change's decisions, and the start of a sentence that tells of them."""
+def _subjects(
+    catalog: Catalog, change: Change, named: Mapping[Name, list[Subject]]
+) -> list[Subject]:
     subjects: list[Subject] = [("listing", id_) for id_ in change.listings]
-    subjects += [("photo", id_) for id_ in change.photos]
-    for subject in subjects + [("photo", id_) for ids in change.pictures for id_ in ids]:
-        if not _exists(catalog, subject):
-            raise VmmrError(f"the {subject[0]} '{subject[1]}' is not in the workspace")
+    subjects += [("photo", id_) for ids in (change.photos, *change.pictures) for id_ in ids]
+    for scope, id_ in subjects:
+        if not _exists(catalog, (scope, id_)):
+            raise VmmrError(f"the {scope} '{id_}' is not in the workspace")
+    subjects += [subject for name in change.names for subject in named.get(name, ())]
+    if change.whole:
+        query = "SELECT listing FROM photos WHERE id = ?"
+        listings = (catalog.value(query, id_) if s == "photo" else id_ for s, id_ in subjects)
+        subjects = [("listing", id_) for id_ in listings]
+    require(subjects, "these photos were answered meanwhile, or are gone")
+    return list(dict.fromkeys(subjects))
+
+
+def _read(
+    names: Names, catalog: Catalog, change: Change, subjects: list[Subject]
+) -> tuple[list[Decision], str]:
+    """A change's decisions, and the start of a sentence that tells of them."""
     if change.pictures:
-        require(all(change.pictures), "a picture needs at least one photo")
         said = "Told apart" if len(change.pictures) > 1 else "Chose the best copy of"
         return [d for ids in change.pictures for d in _one_picture(catalog, ids)], said
-    if change.name:
-        subjects += subjects_named(catalog, change.name)
-    if change.whole:
-        photos = among(id_ for scope, id_ in subjects if scope == "photo")
-        listings = catalog.column(f"SELECT DISTINCT listing FROM photos WHERE id {AMONG}", photos)
-        subjects = [subject for subject in subjects if subject[0] == "listing"]
-        subjects += [("listing", id_) for id_ in listings]
     given = {field: value.strip() for field, value in change.values.items()}
     require(given.keys() <= {*FIELDS}, f"only {', '.join(FIELDS)} can be set")
-    require(subjects and (given or change.reset), "there is nothing to save")
-    decisions, summary = read_corrections(workspace.names, catalog, subjects, given, change.reset)
+    require(given or change.reset, "there is nothing to save")
+    decisions, summary = read_corrections(names, catalog, subjects, given, change.reset)
     if given.keys() == {"status"}:
         return decisions, "Kept" if summary.values["status"] == "kept" else "Rejected"
     values = (summary.values[field] for field in FIELDS if field in given)
@@ -115,11 +123,10 @@ def _read(workspace: Workspace, catalog: Catalog, change: Change) -> tuple[list[
 
 def _one_picture(catalog: Catalog, ids: list[str]) -> Iterator[Decision]:
     """A person's word, and at once the `duplicate_of` that the next `clean` derives from it."""
-    best = ids[0]
     for id_ in ids:
-        yield Decision("photo", id_, "picture", "person", best, "manual")
+        yield Decision("photo", id_, "picture", "person", ids[0], "manual")
         found = as_stored(catalog, Decision("photo", id_, "duplicate_of", "model", None, ""))
-        yield found._replace(value=None if id_ == best else best)
+        yield found._replace(value=None if id_ == ids[0] else ids[0])
 
 
 def _exists(catalog: Catalog, subject: Subject) -> bool:

@@ -5,6 +5,7 @@ Original bytes never reach the browser, and no thumbnail is stored for `forget` 
 
 import io
 import json
+import math
 from typing import NamedTuple
 
 from vmmr_data.core.boxes import Box, with_margin, within
@@ -23,9 +24,9 @@ class Size(NamedTuple):
 
 
 SIZES = {
-    "small": Size(240, 512),
-    "vehicle": Size(360, 512, cropped=True),
-    "large": Size(1500, 3072),
+    "small": Size(200, 640),
+    "vehicle": Size(280, 640, cropped=True),
+    "large": Size(1500, 4096),
 }
 
 
@@ -46,7 +47,8 @@ def picture(workspace: Workspace, photo_id: str, size: Size) -> bytes | None:
     if size.cropped and photo["box"]:
         box = within([at * image.width / width for at in json.loads(photo["box"])], image.size)
         image = image.crop(_card_shaped(with_margin(box, _MARGIN, image.size), image.size))
-    image.thumbnail((size.longest, size.longest))
+    # By a whole factor, which is several times faster; the browser scales it anyway.
+    image = image.reduce(math.ceil(max(image.size) / size.longest))
     jpeg = io.BytesIO()
     image.save(jpeg, "JPEG", quality=85, comment="")
     return jpeg.getvalue()

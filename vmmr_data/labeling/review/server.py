@@ -91,7 +91,10 @@ class Server:
 
     async def _page(self, _: web.Request) -> web.Response:
         html = (_PAGE / "index.html").read_text(encoding="utf-8")
-        return web.Response(text=html.replace("{token}", self._token), content_type="text/html")
+        link = '<link rel="modulepreload" href="/{{token}}/page/{}">'
+        modules = "\n".join(link.format(name) for name in self._files if name.endswith(".js"))
+        html = html.replace("{modules}", modules).replace("{token}", self._token)
+        return web.Response(text=html, content_type="text/html")
 
     async def _file(self, request: web.Request) -> web.Response:
         if not (file := self._files.get(request.match_info["file"])):

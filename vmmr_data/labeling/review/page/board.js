@@ -22,7 +22,6 @@ export class Board extends EventTarget {
       arrive: (indexes) => this.#arrive(indexes),
     });
     byId("grid").addEventListener("click", (event) => this.#click(event));
-    byId("grid").addEventListener("scrollend", () => this.followScroll());
   }
 
   show(deck, view) {
@@ -66,6 +65,13 @@ export class Board extends EventTarget {
     this.moveTo(this.cursor + by, { tile: by < 0 ? last : 0, extend });
   }
 
+  turnPage(by, extend) {
+    const screen = by * this.grid.rows * this.grid.columns;
+    const target = this.cursor + screen;
+    this.grid.reveal(Math.max((this.grid.onScreen()[0] ?? 0) + screen, 0), true);
+    this.moveTo(target, { extend });
+  }
+
   /** A key must never act on a card that is out of sight. */
   followScroll() {
     const shown = this.grid.onScreen();
@@ -100,10 +106,10 @@ export class Board extends EventTarget {
     this.changed();
   }
 
-  /** Whether a person can have seen the card, pictures and all. */
-  isSeen(index) {
+  /** The card as a person sees it, once its pictures are there. */
+  seen(index) {
     const cell = this.grid.cells.get(index);
-    return Boolean(cell?.card) && !cell.querySelector("img:not([class])");
+    return cell && !cell.querySelector("img:not([class])") && cell.card;
   }
 
   #selectRange(from, to) {
@@ -121,12 +127,14 @@ export class Board extends EventTarget {
     cell.classList.toggle("selected", this.selected.has(index));
     const focus = index === this.cursor && this.focus;
     cell.querySelectorAll(".tile").forEach((figure, at) => {
-      figure.classList.toggle("cursor", cell.card.tiles[at] === focus);
+      const atCursor = figure.classList.toggle("cursor", cell.card.tiles[at] === focus);
+      figure.ariaSelected = atCursor || this.selected.has(index);
     });
   }
 
   async #arrive(indexes) {
     for (const index of [...this.grid.onScreen(), ...indexes]) load(this.grid.cells.get(index));
+    this.followScroll();
     if (this.#fetching || !this.deck?.lacks(indexes)) return;
     this.#fetching = true;
     await this.deck.fetch(indexes).finally(() => (this.#fetching = false));

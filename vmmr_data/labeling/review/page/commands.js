@@ -14,8 +14,8 @@ export function makeCommands({ board, zoom, decisions, sidebar }) {
   };
   const move = (key, run) => ({ key, run, repeats: true });
   const jump = (rows) => (extend) => {
-    const target = board.cursor + rows() * board.grid.columns;
-    if (zoom.isOpen) zoom.stepInListing(Math.sign(rows()));
+    const target = board.cursor + rows * board.grid.columns;
+    if (zoom.isOpen) zoom.stepInListing(rows);
     else board.moveTo(target < 0 ? board.cursor % board.grid.columns : target, { extend });
   };
   const inQueue = (run) => (whole) => board.view.accept && run(whole);
@@ -82,22 +82,10 @@ export function makeCommands({ board, zoom, decisions, sidebar }) {
     escape: command("Escape", "", () => (zoom.isOpen ? zoom.toggle() : board.deselect())),
     left: move("ArrowLeft", (extend) => board.step(-1, extend)),
     right: move("ArrowRight", (extend) => board.step(1, extend)),
-    up: move(
-      "ArrowUp",
-      jump(() => -1),
-    ),
-    down: move(
-      "ArrowDown",
-      jump(() => 1),
-    ),
-    pageUp: move(
-      "PageUp",
-      jump(() => -board.grid.rows),
-    ),
-    pageDown: move(
-      "PageDown",
-      jump(() => board.grid.rows),
-    ),
+    up: move("ArrowUp", jump(-1)),
+    down: move("ArrowDown", jump(1)),
+    pageUp: move("PageUp", (extend) => board.turnPage(-1, extend)),
+    pageDown: move("PageDown", (extend) => board.turnPage(1, extend)),
     home: move("Home", (extend) => board.moveTo(0, { extend })),
     end: move("End", (extend) => board.moveTo(Infinity, { extend })),
   };
@@ -125,6 +113,7 @@ export function listen(commands, board) {
   const byKey = new Map(Object.values(commands).map((command) => [command.key, command]));
   addEventListener("keydown", (event) => {
     const name = keyName(event);
+    if (name === "?" && byId("help").open) return byId("help").close();
     if (event.target.closest(".sheet") || document.querySelector(".sheet[open]")) return;
     if (event.target.closest("#filters")) return name === "Escape" && byId("grid").focus();
     if (event.target.closest("a, button") && ["Enter", "Space"].includes(name)) return;
@@ -197,7 +186,7 @@ function fillHelp(commands) {
   fill(
     byId("help"),
     h("h2", {}, "Keys"),
-    h("p", {}, "Every decision is saved at once, and no rerun overwrites it."),
+    h("p", {}, "Every decision is saved at once, and no rerun overwrites it. Esc closes this."),
     h(
       "dl",
       {},

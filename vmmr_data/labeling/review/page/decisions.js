@@ -47,7 +47,9 @@ export class Decisions extends EventTarget {
     const own = ["view", "status"].some((field) => field in (change.values ?? {}));
     const subject = (tile) =>
       own || (narrow && tile.subject.listings) ? { photos: [tile.photo.id] } : tile.subject;
-    this.#save(aim, () => aim.tiles.map((tile) => ({ ...subject(tile), ...change, whole })));
+    const all = (kind) => [kind, aim.tiles.flatMap((tile) => subject(tile)[kind] ?? [])];
+    const subjects = Object.fromEntries(["photos", "listings", "names"].map(all));
+    if (aim.tiles.length) this.#save(aim, () => [{ ...subjects, ...change, whole }]);
   }
 
   async restore() {
@@ -63,8 +65,8 @@ export class Decisions extends EventTarget {
     const { board } = this;
     const { deck } = board;
     const indexes = board.grid.onScreen();
-    if (!indexes.every((index) => board.isSeen(index))) return toast("Photos are still loading.");
-    const seen = indexes.map((index) => [index, deck.card(index).tiles[0]?.accept]);
+    if (!indexes.every((index) => board.seen(index))) return toast("Photos are still loading.");
+    const seen = indexes.map((index) => [index, board.seen(index).tiles[0]?.accept]);
     // Asked when its turn comes, since a correction that is still on its way must stand.
     const changes = () => seen.filter(([i, it]) => it && !deck.done.has(i)).map(([, it]) => it);
     this.#save({ deck, indexes }, changes);

@@ -1,16 +1,28 @@
 // The color palette and the label editor.
 
 import { choices, modelsOf } from "./choices.js";
-import { swatch } from "./cards.js";
+import { load, picture, swatch } from "./cards.js";
 import { byId, counted, fill, h, spoken } from "./dom.js";
 import { COLORS } from "./views.js";
 
 function describe(tiles, whole) {
   if (tiles.length > 1) return `${counted(tiles.length, "card")}${whole ? ", whole listings" : ""}`;
   const [{ subject, count }] = tiles;
-  if (subject.name) return `All ${counted(count, "photo")} with this name`;
+  if (subject.names) return `All ${counted(count, "photo")} with this name`;
   if (whole) return "The whole listing";
   return subject.photos?.length > 1 ? `These ${subject.photos.length} photos` : "This photo";
+}
+
+/** The sheet covers the grid, so it shows the car again. */
+function showSheet(dialog, [{ photo }], ...content) {
+  const preview = h(
+    "figure",
+    {},
+    h("div.frame", {}, picture(photo, "vehicle")),
+    h("p", {}, photo.title ?? photo.listing),
+  );
+  load(fill(dialog, preview, h("div", {}, content)));
+  dialog.showModal();
 }
 
 export function chooseColor(aim, save, whole) {
@@ -26,16 +38,24 @@ export function chooseColor(aim, save, whole) {
   };
   const button = ([color, [key]]) => {
     const onclick = (event) => choose(color, event);
-    return h("button", { onclick }, swatch(color), spoken(color), h("kbd", {}, key.toUpperCase()));
+    const autofocus = color === aim.tiles[0].swatch;
+    return h(
+      "button",
+      { onclick, autofocus },
+      swatch(color),
+      spoken(color),
+      h("kbd", {}, key.toUpperCase()),
+    );
   };
   const wide = whole || aim.tiles.every((tile) => !tile.subject.photos);
   const hint = !wide && " Hold Shift for the whole listing.";
-  fill(
+  showSheet(
     dialog,
+    aim.tiles,
     h("h2", {}, "Color"),
     h("p", {}, `${describe(aim.tiles, wide)}.`, hint),
     h("div.paints", {}, Object.entries(COLORS).map(button)),
-  ).showModal();
+  );
 }
 
 export function editLabels({ tiles }, save, whole) {
@@ -87,7 +107,7 @@ export function editLabels({ tiles }, save, whole) {
     "form",
     { onsubmit, autocomplete: "off" },
     ["make", "model", "year", "color"].map(field),
-    !tiles[0].subject.name && h("label.check", {}, wholeBox, "Apply to the whole listing"),
+    !tiles[0].subject.names && h("label.check", {}, wholeBox, "Apply to the whole listing"),
     h(
       "div.buttons",
       {},
@@ -105,7 +125,7 @@ export function editLabels({ tiles }, save, whole) {
   wholeBox.onchange();
   inputs.make.onchange = offerNames;
   offer("color", Object.keys(COLORS));
-  fill(dialog, h("h2", {}, "Edit labels"), subtitle, form).showModal();
+  showSheet(dialog, tiles, h("h2", {}, "Edit labels"), subtitle, form);
   const first = inputs[inputs.make.value && tiles.length === 1 ? "model" : "make"];
   first.focus();
   first.select();

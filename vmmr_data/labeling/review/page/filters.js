@@ -19,7 +19,8 @@ const selects = Object.fromEntries(
 );
 const listing = h("input", { type: "hidden", name: "listing" });
 const chip = h("button.chip", { type: "button", title: "Show all listings" });
-const clear = h("a.clear", { href: "#photos" }, "Clear");
+const clear = h("a.clear", { href: "#photos", onclick: () => search.blur() }, "Clear");
+let clicked = true;
 
 search.placeholder = "Search titles, listings, files";
 fill(form, search, Object.values(selects), h("label.check", {}, decided, "Decided by me"));
@@ -34,8 +35,11 @@ form.onchange = (event) => {
   if (event.target === selects.reason && selects.status.value) selects.status.value = "rejected";
   if (event.target === selects.status) selects.reason.value = "";
   apply();
-  if (event.target !== search) byId("grid").focus();
+  // Only after a click: the rest of a typed name would be taken for commands.
+  if (clicked && event.target !== search) byId("grid").focus();
 };
+form.addEventListener("pointerdown", () => (clicked = true));
+form.addEventListener("keydown", () => (clicked = false));
 search.oninput = () => search.value || apply();
 chip.onclick = () => {
   listing.value = "";
@@ -65,7 +69,7 @@ export function showFilters(filters) {
   };
   const fixed = { status: ["kept", "rejected", "new"], view: VIEWS, color: Object.keys(COLORS) };
   offerAll(fixed);
-  search.value = filters.get("search") ?? "";
+  if (document.activeElement !== search) search.value = filters.get("search") ?? "";
   decided.checked = filters.has("decided");
   listing.value = filters.get("listing") ?? "";
   fill(chip, h("span", {}, listing.value), "×").hidden = !listing.value;

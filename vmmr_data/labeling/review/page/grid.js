@@ -99,7 +99,7 @@ export class Grid {
     this.width = Math.floor(across / this.columns);
     const ideal =
       (this.width / photos) * (this.wide ? 0.66 : 0.72) + CAPTION_HEIGHT + (this.wide ? 28 : 0);
-    this.rows = Math.max(Math.round(down / ideal), 1);
+    this.rows = Math.max(Math.round(down / ideal + 0.15), 1);
     this.height = down / this.rows;
     // Whole screens, so that the last one can start with its own first row.
     const screens = Math.ceil(this.length / (this.columns * this.rows));

@@ -16,6 +16,7 @@ const zoom = new Zoom(board);
 const decisions = new Decisions(board, zoom);
 const sidebar = new Sidebar();
 const commands = makeCommands({ board, zoom, decisions, sidebar });
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 let openings = 0;
 
 /** With no list named, the first queue that holds anything, or else the browser. */
@@ -51,8 +52,10 @@ async function open() {
   board.show(deck, view);
   if (!document.activeElement.closest("#filters:not([hidden])")) byId("grid").focus();
   // The photos on the screen come first.
-  sidebar.recount(300);
-  if (addChoices) setTimeout(() => isCurrent() && addChoices(isCurrent), 200);
+  const isLoading = () => !board.grid.onScreen().every((index) => board.seen(index));
+  for (let waits = 0; waits < 20 && isLoading(); waits++) await pause(50);
+  if (!sidebar.hasCounted) sidebar.recount(0);
+  if (addChoices && isCurrent()) await addChoices(isCurrent);
 }
 
 function showEmpty(deck, view) {
@@ -63,7 +66,10 @@ function showEmpty(deck, view) {
         h("h2", {}, "Nothing to review"),
         h("p", {}, h("code", {}, command), ` ${rest}`),
       ]
-    : [h("h2", {}, "No photo matches"), h("a", { href: "#photos" }, "Clear the filters")];
+    : [
+        h("h2", {}, "No photo matches"),
+        h("a", { href: "#photos", onclick: () => byId("grid").focus() }, "Clear the filters"),
+      ];
   fill(byId("empty"), text).hidden = deck.length > 0;
 }
 
@@ -79,15 +85,18 @@ function showTally() {
   if (inQueue) sidebar.setCount(deck.name, left);
 }
 
+function recount(delay) {
+  forgetChoices();
+  sidebar.recount(delay);
+}
+
 board.addEventListener("change", showTally);
 board.addEventListener("change", () => enableButtons(board, zoom));
 decisions.addEventListener("reopen", open);
-decisions.addEventListener("saved", () => {
-  forgetChoices();
-  sidebar.recount(1500);
-});
+decisions.addEventListener("saved", () => recount(1500));
 addEventListener("hashchange", open);
-addEventListener("focus", () => sidebar.recount(0)); // a stage may have run meanwhile
+// A stage may have run while the person was away.
+addEventListener("focus", () => sidebar.hasCounted && recount(0));
 addEventListener("unhandledrejection", ({ reason }) => toast(reason.message, { error: true }));
 listen(commands, board);
 open();

@@ -15,14 +15,15 @@ export class Sidebar {
   #current = null;
   #counting = Promise.resolve();
   #pause;
-  counts = new Map();
+  hasCounted = false;
 
   constructor() {
     const link = (place, title) => {
       const element = h("a", { href: `#${place}` }, h("span", {}, title), h("output"));
       // Its address does not change, yet a click on the open queue should drop what is answered.
-      element.onclick = () =>
-        element.hash === location.hash && dispatchEvent(new Event("hashchange"));
+      element.onclick = () => {
+        if (element.hash === location.hash) dispatchEvent(new Event("hashchange"));
+      };
       this.#links.set(place, element);
       return element;
     };
@@ -46,7 +47,6 @@ export class Sidebar {
   }
 
   setCount(place, count) {
-    this.counts.set(place, count);
     const link = this.#links.get(place);
     link.lastChild.textContent = number(count);
     link.classList.toggle("waiting", count > 0 && place in QUEUES);
@@ -54,6 +54,7 @@ export class Sidebar {
 
   /** Counting reads the whole catalog, so it waits for a pause and takes one queue at a time. */
   recount(delay) {
+    this.hasCounted = true;
     clearTimeout(this.#pause);
     const count = () => (this.#counting = this.#counting.then(() => this.#count()).catch(() => {}));
     this.#pause = setTimeout(count, delay);

@@ -23,8 +23,13 @@ from vmmr_data.labeling.review.cards import (
 from vmmr_data.labeling.review.queues.base import Queue
 from vmmr_data.labeling.review.queues.views import AS_IS_LISTINGS
 
-# A benchmark's names are its own. A missing model stays in question whatever else was said.
-_IN_QUESTION = f"listing NOT IN ({AS_IS_LISTINGS}) AND (model IS NULL OR NOT {decided('model')})"
+# The photos under any of a list of names. A benchmark's names are its own, and a missing model
+# stays in question whatever else was said.
+_IN_QUESTION = f"""
+(COALESCE(make, ''), COALESCE(model, '')) IN (
+    SELECT COALESCE(json_extract(value, '$[0]'), ''), COALESCE(json_extract(value, '$[1]'), '')
+    FROM json_each(?))
+AND listing NOT IN ({AS_IS_LISTINGS}) AND (model IS NULL OR NOT {decided("model")})"""
 
 
 class Group(NamedTuple):
@@ -42,15 +47,12 @@ class UnknownNames(Queue[Group]):
 
     def keys(self) -> list[Group]:
         used = self.catalog.execute("SELECT DISTINCT make, model FROM photos")
-        unknown = [(make or "", model or "") for make, model in used if self._flaw(make, model)]
+        unknown = [(make, model) for make, model in used if self._flaw(make, model)]
         if not unknown:
             return []
         rows = self.catalog.execute(
             f"""SELECT make, model, MIN(id), COUNT(DISTINCT listing), COUNT(*) FROM photos p
-                WHERE status != 'rejected' AND (COALESCE(make, ''), COALESCE(model, '')) IN (
-                    SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]')
-                    FROM json_each(?)
-                ) AND {_IN_QUESTION}
+                WHERE status != 'rejected' AND {_IN_QUESTION}
                 GROUP BY make, model, IIF(model IS NULL, listing, '') ORDER BY 5 DESC, 1, 2, 3""",
             [among(unknown)],
         )
@@ -69,8 +71,8 @@ class UnknownNames(Queue[Group]):
             return Card([tile], done=photo.model is not None)
         tile.note, tile.tone = f"{self._flaw(*name)} · {tile.note}", "warning"
         if key.model:
-            tile.subject = Change(name=name)
-            tile.accept = Change(name=name, values=words(make=key.make, model=key.model))
+            tile.subject = Change(names=[name])
+            tile.accept = Change(names=[name], values=words(make=key.make, model=key.model))
             tile.headline += f" · {counted(key.listings, 'listing')}" * (key.listings > 1)
         return Card([tile])
 
@@ -84,17 +86,13 @@ class UnknownNames(Queue[Group]):
         return None if self.names.known_model(make, model) else "Unknown model"
 
 
-def subjects_named(catalog: Catalog, name: Name) -> list[Subject]:
+def subjects_named(catalog: Catalog, names: list[Name]) -> dict[Name, list[Subject]]:
     """Whole listings where all their photos bear the name, so that later photos follow."""
-    named = defaultdict(list)
-    for listing, photo in catalog.execute(
-        f"SELECT listing, id FROM photos p WHERE make IS ? AND model IS ? AND {_IN_QUESTION}", name
-    ):
-        named[listing].append(photo)
-    subjects: list[Subject] = []
-    for listing, photos in named.items():
-        whole = catalog.value("SELECT COUNT(*) FROM photos WHERE listing = ?", listing) == len(
-            photos
-        )
-        subjects += [("listing", listing)] if whole else [("photo", id_) for id_ in photos]
+    subjects = defaultdict[Name, list[Subject]](list)
+    query = f"""SELECT make, model, listing, group_concat(id, ' '),
+                       COUNT(*) = (SELECT COUNT(*) FROM photos WHERE listing = p.listing)
+                FROM photos p WHERE {_IN_QUESTION} GROUP BY 1, 2, 3"""
+    for make, model, listing, ids, whole in catalog.execute(query, [among(names)]) if names else ():
+        photos: list[Subject] = [("photo", id_) for id_ in ids.split()]
+        subjects[make, model] += [("listing", listing)] if whole else photos
     return subjects

@@ -88,6 +88,9 @@ Hyundai Ioniq 5 Project 45 | Hyundai, Ioniq 5,
 Toyota Versa | Toyota, Versa,
 Audi Q9 | Audi, Q9,
 2015 Toyota | Toyota, , 2015
+Used Toyota Models | Toyota, ,
+Used Model S 2016 | Tesla, Model S, 2016
+tesla_models_2016 | Tesla, Model S, 2016
 2015 Toyota automatic, white | Toyota, , 2015
 Seat | Seat, ,
 """
@@ -105,6 +108,7 @@ def test_title(line):
     [
         *("", "2016", "train", "New folder (2)", "IMG_2016", "v-005", "A4", "Spring 2023"),
         *("seat covers", "smart phone pics", "1HGCM82633A004352", "red", "Used cars for sale"),
+        *("Used Models", "New models 2019", "Unit 5, 2019", "None", "Mrs Smith 2016"),
         *("Page not found", "man with a dog", "export", "Contact us", "---", "3f9a0c1e77ab4d02"),
     ],
 )

@@ -25,7 +25,7 @@ def query(
 
 
 def given_text(argument: str) -> str:
-    """The argument itself, or for "-" standard input, of which no more is read than `query` takes."""
+    """The argument, or for "-" as much of standard input as `query` needs to see."""
     from vmmr_data.search.query import MAX_CHARACTERS
 
     if argument != "-":

@@ -107,9 +107,9 @@ def _years_in_words(years: list[int] | None) -> str:
         if not rest:
             parts.append(str(first))
         elif first == EARLIEST:
-            parts.append(f"up to {rest[-1]}")
+            parts.append(f"{rest[-1]} or older")
         else:
-            parts.append(f"from {first}" if rest[-1] == LATEST else f"{first}-{rest[-1]}")
+            parts.append(f"{first} or newer" if rest[-1] == LATEST else f"{first}-{rest[-1]}")
     return " or ".join(parts)
 
 

@@ -82,7 +82,7 @@ def model_at(table: Table, make: str, tokens: Sequence[Token], at: int) -> Match
         return numbered
     if tokens[at].text not in words("filler"):
         slip = misspelt(models, tokens, at)
-        if slip and (not match or slip.end > match.end) and not is_a_name(table, tokens, slip):
+        if slip and (not match or slip.end > match.end) and not _is_a_name(table, tokens, slip):
             return slip
     return match
 
@@ -125,7 +125,7 @@ def _splits_a_word(tokens: Sequence[Token], start: int, end: int) -> bool:
     return runs_on or skip(words("filler"), tokens, end - 1) > end
 
 
-def is_a_name(table: Table, tokens: Sequence[Token], match: Match) -> bool:
+def _is_a_name(table: Table, tokens: Sequence[Token], match: Match) -> bool:
     typed = "".join(token.text for token in tokens[match.start : match.end])
     return typed in table.owners or typed in table.makes
 

@@ -1,14 +1,14 @@
 """Looks up names and colors in running text, where most words are not names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from vmmr_data.core.names.aliases import Aliases
 from vmmr_data.core.names.colors import COLORS, read_color
-from vmmr_data.core.names.matching import Match, is_a_name, model_at
+from vmmr_data.core.names.matching import Match, model_at
 from vmmr_data.core.names.table import Table
 from vmmr_data.core.names.text import Token, key, sections, spans, words
 from vmmr_data.core.names.typos import near
@@ -21,7 +21,6 @@ _BADGES = {
 }
 _ROAD_LIKE = re.compile(r"[a-z]?\d+[a-z]?|[a-z]{2}\d|[a-z]{3}")
 _ISH = re.compile(r"(?:(?<=d)d|e)?(?:ish|y)$")
-_COLOR_NAMES = {color: color for color in COLORS}
 
 
 class Doubt(IntEnum):
@@ -42,6 +41,7 @@ class Name(NamedTuple):
     doubt: Doubt
     has_make: bool
     is_slip: bool = False
+    is_nickname: bool = False
 
 
 class Prose:
@@ -56,19 +56,30 @@ class Prose:
             if make := self._table.makes.get(written):
                 yield Name(((make, None),), end, self._doubt(written, is_make=True), True)
             if make := self._nicknames.get(written):
-                yield Name(((make, None),), end, Doubt.SOME, True)
+                yield Name(((make, None),), end, Doubt.SOME, True, is_nickname=True)
 
-    def misspelt_makes(self, tokens: Sequence[Token]) -> Iterator[Name]:
-        if not is_a_name(self._table, tokens, Match("", 0, 1)):
-            for make in near(tokens[0].text, self._table.makes):
-                yield Name(((make, None),), 1, self._slip_doubt(make), True, is_slip=True)
+    def misspelt_makes(self, word: str) -> list[Name]:
+        return [
+            Name(((make, None),), 1, self._slip_doubt(word, make), True, is_slip=True)
+            for make in self._near(word, self._table.makes)
+        ]
 
     def model_of(self, make: str, tokens: Sequence[Token], by_ear: bool) -> Match | None:
+        word, models = tokens[0].text, self._table.models(make)
         match = model_at(self._table, make, tokens, 0)
-        if match or not by_ear or is_a_name(self._table, tokens, Match("", 0, 1)):
-            return match
-        close = near(tokens[0].text, self._table.models(make))
-        return Match(close[0], 0, 1) if len(close) == 1 else None
+        if not match and by_ear and word not in self._table.owners:
+            match = next((Match(name, 0, 1) for name in near(word, models)), None)
+        if match and match.end == 1 and word.isalpha() and word not in models:
+            # A Nissan "Rouge" is a Rogue, but a Toyota "crowd" is no Crown.
+            is_rare = self._doubt(key(match.name)) > Doubt.SOME or not match.name.isalpha()
+            return None if is_rare and word in words("no slip") else match
+        return match
+
+    def shortened_model(self, make: str, word: str) -> Match | None:
+        """Police codes cut a model short: the CIV of "HOND CIV"."""
+        models = {key(name): name for name in self._table.models(make).values()}
+        close = {models[k] for k in models if k.startswith(word) and k in self._well_known}
+        return Match(close.pop(), 0, 1) if len(close) == 1 and len(word) >= 3 else None
 
     def model(self, tokens: Sequence[Token]) -> Name | None:
         """A model without its make."""
@@ -85,11 +96,10 @@ class Prose:
                     return Name(((make, match.name),), end, doubt, False)
         return None
 
-    def misspelt_model(self, tokens: Sequence[Token]) -> Name | None:
-        close = near(tokens[0].text, self._well_known)
-        if not close:
-            return None
-        return Name(self._pairs(close[0]), 1, self._slip_doubt(close[0]), False, is_slip=True)
+    def misspelt_model(self, word: str) -> Name | None:
+        for name in self._near(word, self._well_known)[:1]:
+            return Name(self._pairs(name), 1, self._slip_doubt(word, name), False, is_slip=True)
+        return None
 
     def color(self, tokens: Sequence[Token]) -> Match | None:
         """An English color word, "reddish" and "bluey" too, or a workspace's alias."""
@@ -104,7 +114,14 @@ class Prose:
         return None
 
     def misspelt_color(self, word: str) -> str | None:
-        return next(iter(near(word, _COLOR_NAMES)), None)
+        return next(iter(self._near(word, self._color_words)), None)
+
+    def _near(self, word: str, known: Mapping[str, str]) -> list[str]:
+        """A plural counts as a slip: two Souls."""
+        if word in words("no slip") or word in self._table.owners or word in self._table.makes:
+            return []
+        is_plural = len(word) > 4 and word.endswith("s") and word[:-1] in known
+        return [known[word[:-1]]] if is_plural else near(word, known)
 
     def _pairs(self, written: str) -> tuple[tuple[str, str], ...]:
         owners = self._table.owners[written]
@@ -121,12 +138,20 @@ class Prose:
             return Doubt.MAKE
         return Doubt.SOME if _ROAD_LIKE.fullmatch(written) else Doubt.NONE
 
-    def _slip_doubt(self, name: str) -> Doubt:
-        return Doubt.SOME if self._doubt(key(name)) is Doubt.NONE else Doubt.MUCH
+    def _slip_doubt(self, word: str, name: str) -> Doubt:
+        doubt = self._doubt(key(name), is_make=key(name) in self._table.makes)
+        return doubt if word == f"{key(name)}s" else max(doubt, Doubt.SOME)
+
+    @cached_property
+    def _color_words(self) -> dict[str, str]:
+        """The shorter shades lie too close to other words: plum, mint, slate."""
+        listed = [*COLORS, *sorted(word for word in words("english colors") if len(word) > 6)]
+        return {word: color for word in listed if (color := read_color(word))}
 
     @cached_property
     def _well_known(self) -> dict[str, str]:
-        return {k: k for k in self._table.owners if len(k) > 4 and self._doubt(k) <= Doubt.SOME}
+        models = (model for model in self._table.owners if len(model) > 3 and model.isalpha())
+        return {model: model for model in models if self._doubt(model) <= Doubt.SOME}
 
     @cached_property
     def _nicknames(self) -> dict[str, str]:

@@ -12,6 +12,7 @@ MAX_TEXT = 300
 MAX_SPAN = 10
 """Tokens in the longest name."""
 
+_HERE = Path(__file__).parent
 _UNSPACED = "\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff"  # kana and Han: each character is a token
 _TOKEN = re.compile(r"\d[.,]\d(?!\d)|\d+|[^\W\d_]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b\ufeff]")
@@ -97,7 +98,7 @@ def spell(text: str) -> str:
     return name
 
 
-def sections(file_name: str, folder: Path = Path(__file__).parent) -> Iterator[tuple[str, str]]:
+def sections(file_name: str, folder: Path = _HERE) -> Iterator[tuple[str, str]]:
     """Each heading of a data file, with its comma-separated entries."""
     text = (folder / file_name).read_text(encoding="utf-8")
     for block in re.split(r"\n(?! )", text.strip()):

@@ -22,7 +22,7 @@ def near(typed: str, known: Mapping[str, str]) -> list[str]:
         return []
     keys = [key for key in known if key[0] == typed[0] and len(key) > 3 and key.isalpha()]
     close = [key for key in keys if _is_slip(typed, key)] or [k for k in keys if _is_near(typed, k)]
-    close.sort(key=lambda key: -SequenceMatcher(None, typed, key).ratio())
+    close.sort(key=lambda key: -_likeness(typed, key))
     return list(dict.fromkeys(known[key] for key in close))
 
 
@@ -30,9 +30,15 @@ def _is_near(typed: str, name: str) -> bool:
     if abs(len(typed) - len(name)) > 1:
         return False
     if len(name) == 4:
-        return sorted(typed) == sorted(name)
-    other_ending = name in (typed[:-1], typed + name[-1], typed[:-1] + name[-1])
-    return other_ending or _VOWELS.sub("", _sound(typed)) == _VOWELS.sub("", _sound(name))
+        return typed in (name[0] + name[2:0:-1] + name[3], name[:2] + name[:1:-1])
+    if name in (typed[:-1], typed + name[-1], typed[:-1] + name[-1]):
+        return True
+    sounds_alike = _VOWELS.sub("", _sound(typed)) == _VOWELS.sub("", _sound(name))
+    return len(name) >= 7 and sounds_alike and _likeness(typed, name) >= 0.7
+
+
+def _likeness(typed: str, name: str) -> float:
+    return SequenceMatcher(None, typed, name).ratio()
 
 
 def _is_slip(typed: str, name: str) -> bool:

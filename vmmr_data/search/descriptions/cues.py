@@ -71,6 +71,8 @@ PEOPLE = frozenset({Kind.PERSON, Kind.BYSTANDER})
 NOUNS = PEOPLE | {Kind.WORN, Kind.PART, Kind.THING}
 DETERMINERS = frozenset({Kind.A, Kind.THE, Kind.THAT, Kind.HIS, Kind.MY, Kind.ANOTHER})
 MODIFIERS = DETAILS | {Kind.TRAIT, Kind.TINT, Kind.PAINT}
+PRONOUNS = frozenset({"he", "she", "they", "him", "them"})
+SURNAMES = frozenset({"black", "brown", "gold", "gray", "green", "grey", "silver", "tan", "white"})
 
 
 class Gap(IntEnum):
@@ -93,7 +95,7 @@ class Cue:
     colors: frozenset[str] = frozenset()
     years: frozenset[int] = frozenset()
     vague: bool = False
-    """ "Dark" as a color, or a year that is only a bound."""
+    """True of "dark" as a color, and of a year that is only a bound."""
     unsure: bool = False
     """A misspelt color or a bare two-digit year, which counts only right beside a name."""
 

@@ -49,20 +49,19 @@ class _Attachment:
         behind = self._spoken_of()
         if self._cue.unsure and not self._is_borne_out(ahead, gap, behind):
             return
-        is_trailing = behind is not None and behind.end > at - 3 and behind.sentence == (
-            self._text.sentences[at]
-        )
-        is_wanted = is_trailing and behind is not None and not behind.has(self._cue.kind)
-        if ahead and not (is_wanted and self._gap <= gap and self._passed <= MODIFIERS):
+        sentence = self._text.sentences[at]
+        trailed = behind if behind and behind.end > at - 3 and behind.sentence == sentence else None
+        # In a list such as "Civic red, Camry blue", a color stays with the name before it.
+        stays = trailed and not trailed.has(self._cue.kind) and self._passed <= MODIFIERS
+        if ahead and not (stays and self._gap <= gap):
             is_another = gap is Gap.COMMA and behind is None and self._is_said_of_another()
             owner, is_close = None if is_another else ahead, True
         else:
             owner = behind if not self._has_noun() else None
-            is_close = is_trailing and self._gap is Gap.SPACE
+            is_close = bool(trailed) and self._gap is Gap.SPACE
         if owner:
-            corrects = Kind.CORRECTION in self._passed and self._is_first_of_its_kind()
-            for_both = Kind.BOTH in self._passed
-            owner.details.append(Detail(self._cue, is_negated(cues, at), corrects, is_close, for_both))
+            negated, for_both = is_negated(cues, at), Kind.BOTH in self._passed
+            owner.details.append(Detail(self._cue, negated, self._corrects(), is_close, for_both))
 
     def _described(self) -> tuple[Mention | None, Gap]:
         """The vehicle that it stands before, as in "red or maybe blue 2014 Civic"."""
@@ -76,16 +75,17 @@ class _Attachment:
                 return mention, gap
             if cue.kind is Kind.WORD and unknown < 2 and not cue.text.endswith("ing"):
                 unknown += 1
-            elif cue.kind in (Kind.OR, Kind.AND, Kind.HEDGE) or cue.text == "to":
-                if cues[at + 1].kind not in DETAILS | {Kind.HEDGE, Kind.TINT} and cue.kind != "hedge":
-                    break
-                if cue.kind is Kind.AND and cues[at + 1].kind is not self._cue.kind:
-                    break
-            elif cue.kind not in MODIFIERS | {Kind.STOLEN, Kind.PATROL} and cue.text not in (
-                "model", "parked", "model year",
-            ):  # fmt: skip
+            elif not self._may_stand_between(cue, cues[at + 1].kind):
                 break
         return None, gap
+
+    def _may_stand_between(self, cue: Cue, following: Kind) -> bool:
+        if cue.kind is Kind.OR or cue.text == "to":
+            return following in DETAILS | {Kind.HEDGE, Kind.TINT}
+        if cue.kind is Kind.AND:
+            return following is self._cue.kind
+        is_adjective = cue.kind in MODIFIERS | {Kind.STOLEN, Kind.PATROL, Kind.HEDGE}
+        return is_adjective or cue.text in ("model", "model year", "parked")
 
     def _spoken_of(self) -> Mention | None:
         """The vehicle that it comes after: "Civic, red", "the car was red", "It was a 2014"."""
@@ -107,18 +107,21 @@ class _Attachment:
 
     def _is_glue(self, cue: Cue) -> bool:
         has_label = bool(self._passed & {Kind.PAINT, Kind.FIELD})
+        is_paint = follower(self._cues, self._at) is Kind.PAINT
         if cue.kind in (Kind.IN, Kind.FROM):
             wanted = Kind.IN if self._cue.kind is Kind.COLOR else Kind.FROM
-            return cue.kind is wanted and Kind.A not in self._passed
+            return cue.kind is wanted and (Kind.A not in self._passed or is_paint)
         if cue.kind is Kind.WITH:
-            return follower(self._cues, self._at) is Kind.PAINT
-        return cue.kind in GLUE or (cue.kind is Kind.THE and has_label)
+            return is_paint
+        is_period = len(self._cue.years) > 1  # from the early 2000s
+        return cue.kind in GLUE or (cue.kind is Kind.THE and (has_label or is_period))
 
     def _has_other_subject(self, at: int) -> bool:
-        """ "The driver of the Civic was white" says nothing of the Civic."""
+        """Nothing is said of the Civic in "the driver of the Civic was white"."""
         is_said = Kind.IS in self._passed and self._gap is Gap.SPACE
         is_relative = bool(self._passed & {Kind.WHICH, Kind.THAT})
-        return is_said and not is_relative and self._text.is_complex[at + 1 + (Kind.AND in self._passed)]
+        verb = at + 1 + (Kind.AND in self._passed)
+        return is_said and not is_relative and self._text.is_complex[verb]
 
     def _subject(self, at: int) -> Mention | None:
         subject = self._text.subjects[at + 1]
@@ -127,14 +130,18 @@ class _Attachment:
         return self._text.at.get(subject)
 
     def _meant_by_it(self, at: int) -> Mention | None:
-        cue, noun = self._cue, self._cues[self._text.nouns[at]]
-        if cue.vague and cue.kind is Kind.COLOR and follower(self._cues, self._at) is not Kind.PAINT:
+        cue, noun = self._cue, self._cues[self._text.things[at]]
+        if (
+            cue.vague
+            and cue.kind is Kind.COLOR
+            and follower(self._cues, self._at) is not Kind.PAINT
+        ):
             is_narrowed = any(self._cues[i].kind is Kind.NOT for i in after(self._cues, self._at))
             return self._topic if is_narrowed else None  # "it was dark" is the night
         if cue.kind is Kind.YEAR:
             return self._topic if self._topic is not self._early or Kind.A in self._passed else None
         is_signal = "light" in noun.text or noun.text == "signal"
-        is_near = self._text.sentences[at] - self._text.sentences[self._text.nouns[at]] <= 1
+        is_near = self._text.sentences[at] - self._text.sentences[self._text.things[at]] <= 1
         if noun.kind is Kind.WORN and is_near and (not is_signal or cue.colors <= _SIGNALS):
             return None
         return self._topic
@@ -147,6 +154,8 @@ class _Attachment:
             return None  # hair color
         if self._has_label():
             return self._topic
+        if cue.text in ("said", "says", "say") and Kind.IS not in passed:
+            return self._of_fragment()
         if Kind.IS in passed and self._gap is Gap.SPACE:
             is_own = text.is_complex[at + 1] or Kind.AND in passed
             return self._subject(at) if is_own and Kind.WHICH not in passed else None
@@ -156,6 +165,8 @@ class _Attachment:
                 return None
             if text.sentences[noun] == text.sentences[self._at]:
                 is_its_own = cue.kind is Kind.THING and text.subjects[at + 1] == at
+                if self._cues[noun].kind in PEOPLE and not self._may_be_a_persons():
+                    return text.topics[self._at]
                 return None if is_its_own else text.at.get(noun)
             return self._of_fragment() if cue.kind not in NOUNS | {Kind.WORD} else None
         return None
@@ -171,11 +182,18 @@ class _Attachment:
         cue, noun = self._cue, self._cues[self._text.nouns[self._at]]
         if self._has_label():
             return self._topic
-        if follower(self._cues, self._at) not in _ENDS_FRAGMENT or Kind.IN in self._passed:
+        following = follower(self._cues, self._at)
+        if following not in _ENDS_FRAGMENT or (Kind.IN in self._passed and following != Kind.PAINT):
             return None
-        if cue.kind is Kind.COLOR and noun.kind in PEOPLE and cue.colors <= _SKIN:
+        if noun.kind in PEOPLE and self._may_be_a_persons():
             return None
         return None if cue.kind is Kind.COLOR and noun.kind is Kind.WORN else self._topic
+
+    def _may_be_a_persons(self) -> bool:
+        """A skin's color, the clothes of someone "in red", or an age such as "late 60s"."""
+        if self._cue.kind is Kind.YEAR:
+            return len(self._cue.years) > 1 and max(self._cue.years) < 1990
+        return self._cue.colors <= _SKIN or self._cue.vague or Kind.IN in self._passed
 
     def _has_noun(self) -> bool:
         """Whether it describes the next word: "black rims", "red and white sign"."""
@@ -198,7 +216,7 @@ class _Attachment:
         return following in NOUNS and not is_loose
 
     def _is_said_of_another(self) -> bool:
-        """ "The driver is white, Honda Civic", "wearing black, Ford pickup"."""
+        """As in "the driver is white, Honda Civic" or "wearing black, Ford pickup"."""
         lead = self._cues[self._at - 1]
         return self._cue.gap is Gap.SPACE and lead.kind in (Kind.IS, Kind.IN, Kind.WORN, Kind.PLACE)
 
@@ -206,15 +224,18 @@ class _Attachment:
         lead = self._cues[self._at - 1]
         if self._cue.kind is Kind.COLOR:
             is_item = behind is not self._early and follower(self._cues, self._at) in _ENDS_FRAGMENT
-            return bool(ahead and ahead.head - self._at <= 2 and not gap) or bool(behind and is_item)
+            return bool(ahead and ahead.head - self._at <= 2 and not gap) or bool(
+                behind and is_item
+            )
         if self._has_label() or (Kind.A in self._passed and Kind.IS in self._passed):
             return True
         opens = self._cue.gap > Gap.SLASH or lead.kind in (Kind.A, Kind.COLOR, Kind.MY, Kind.HIS)
         return bool(ahead and ahead.names and ahead.head - self._at <= 2 and opens and not gap)
 
-    def _is_first_of_its_kind(self) -> bool:
-        """In "actually blue or green", green does not correct blue."""
+    def _corrects(self) -> bool:
+        """In "no, it was blue or green", blue replaces what was said, and green adds to it."""
+        passed = (GLUE | {Kind.IT}) - {Kind.CORRECTION, self._cue.kind}
         for at in before(self._cues, self._at):
-            if self._cues[at].kind in (Kind.CORRECTION, self._cue.kind):
+            if self._cues[at].kind not in passed:
                 return self._cues[at].kind is Kind.CORRECTION
         return False

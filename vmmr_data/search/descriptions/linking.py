@@ -6,16 +6,17 @@ from vmmr_data.search.descriptions.cues import (
     DETAILS,
     Gap,
     Kind,
-    after,
     before,
     follower,
+    is_verb,
 )
 from vmmr_data.search.descriptions.details import GLUE
 from vmmr_data.search.descriptions.mentions import Mention, Outline, is_negated
+from vmmr_data.search.descriptions.owners import is_bystanders, is_stolen
 from vmmr_data.search.descriptions.vehicles import Pair, Vehicle, combine, mismatch, shared
 
 _DEFINITE = (Kind.THE, Kind.THAT, Kind.HIS, Kind.MY)
-_BYSTANDERS = (Kind.SELF, Kind.BYSTANDER)
+_PLURALS = ("cars", "vehicles", "sedans", "suvs", "trucks", "pickups", "vans")
 _MOST_CHOICES = 50  # "a Civic or a Fit or ...": more start a new vehicle, so that time stays linear
 
 
@@ -37,8 +38,9 @@ class _Walk:
         self.vehicles: list[Vehicle] = []
         self._text, self._cues = text, text.cues
         self._of: dict[Mention, Vehicle] = {}
+        self._group: Mention | None = None
         self._denied: set[Mention] = set()
-        self._described: dict[Vehicle, None] = {}
+        self._described: set[Vehicle] = set()
         self._in_order: list[Vehicle] = []
         self._latest: dict[object, Vehicle] = {}
         """The vehicle last mentioned with a pair, a color, a body or an ordinal; at None, any."""
@@ -57,13 +59,14 @@ class _Walk:
         if fault:
             vehicle = vehicle if vehicle and how is Link.SAME and not vehicle.pairs else self._new()
             vehicle.fault = fault
-        elif vehicle and how:
+        elif vehicle and how and not (how is Link.BESIDE and mention.determiner in _DEFINITE):
             vehicle = self._join(vehicle, mention, pairs, how, passed)
         else:
             vehicle = self._recall(mention, pairs) or self._new()
-            self._narrow(vehicle, pairs)
+            vehicle.narrow(pairs)
         self._of[mention] = vehicle
         self._add_details(mention, vehicle, True)
+        self._share(mention, vehicle)
         self._remember(mention, vehicle, pairs)
 
     def _new(self) -> Vehicle:
@@ -82,6 +85,8 @@ class _Walk:
             kind = cues[at].kind
             is_listed = is_listed or cues[at + 1].gap is Gap.COMMA
             earlier = text.topics[at] if kind is Kind.IT else text.at.get(at)
+            if kind is Kind.IT and cues[at - 1].kind is Kind.CORRECTION:
+                passed.add(Kind.CORRECTION)
             if kind is Kind.AND and not passed & {Kind.IS, Kind.FIELD}:
                 return None, None, passed
             if earlier or not (kind in GLUE or (kind is Kind.THE and Kind.FIELD in passed)):
@@ -90,10 +95,13 @@ class _Walk:
                     earlier = text.at.get(text.subjects[at + 1])
                 elif not earlier and (Kind.FIELD in passed or (is_listed and Kind.HEDGE in passed)):
                     earlier = text.topics[at]
+                elif not earlier and is_listed and cues[mention.end].kind is Kind.IS:
+                    earlier = text.at.get(text.subjects[at + 1])  # "the car he took, a Kia, was"
                 break
             passed.add(kind)
         else:
-            ends = follower(cues, mention.end - 1) in (Kind.END, Kind.HEDGE, Kind.OR, Kind.WITH)
+            ends = follower(cues, mention.end - 1) in (Kind.END, Kind.HEDGE, Kind.OR)
+            ends = ends or cues[mention.end].text in ("with", "w")
             is_fragment = ends and mention.determiner not in _DEFINITE and bool(mention.names)
             is_added = is_fragment or passed & {Kind.FIELD, Kind.OR, Kind.CORRECTION}
             earlier = text.topics[mention.start] if is_added else None
@@ -115,14 +123,15 @@ class _Walk:
         self, vehicle: Vehicle, mention: Mention, pairs: list[Pair], how: Link, passed: set[Kind]
     ) -> Vehicle:
         fits = not (pairs and vehicle.pairs) or bool(shared(vehicle.pairs, pairs))
-        clashes = self._clashes(vehicle, mention)
+        clashes = vehicle.clashes(mention)
         if how is Link.BESIDE:
-            repeats = any(pair in vehicle.pairs for pair in pairs) and mention.determiner is None
+            is_item = mention.determiner is None and vehicle.sentence == mention.sentence
+            repeats = is_item and any(pair in vehicle.pairs for pair in pairs)
             is_other_body = mention.body and vehicle.body and mention.body != vehicle.body
             if not fits or clashes or (repeats and mention.details) or is_other_body:
                 vehicle = self._new()
-        elif Kind.CORRECTION in passed and not fits:
-            vehicle.pairs.clear()
+        elif Kind.CORRECTION in passed and pairs and (vehicle.fault or not fits):
+            vehicle.pairs, vehicle.fault = {}, None
         elif not fits and Kind.FIELD in passed:
             earlier = list(vehicle.pairs)
             if bool(earlier[0][1]) == bool(pairs[0][1]) or mention.names[0].has_make:
@@ -137,7 +146,7 @@ class _Walk:
                 return vehicle
             sibling, vehicle = vehicle, self._new()
             vehicle.sibling = sibling if is_choice else None
-        self._narrow(vehicle, pairs)
+        vehicle.narrow(pairs)
         return vehicle
 
     def _recall(self, mention: Mention, pairs: list[Pair]) -> Vehicle | None:
@@ -149,41 +158,30 @@ class _Walk:
             return None
         is_bare = mention.determiner is None and not (pairs or mention.details or mention.body)
         is_definite = mention.determiner in _DEFINITE or is_bare
-        is_own = self._is_bystander(mention)
+        is_own = is_bystanders(self._text, mention)
         colors = [color for d in mention.details[:4] if d.is_close for color in d.cue.colors]
         makes = [(make, None) for make, _ in pairs]
         for key in (*pairs, *makes, *sorted(colors), mention.body or "", "own" if is_own else None):
             vehicle = self._latest.get(key)
-            if not vehicle or self._clashes(vehicle, mention):
+            if not vehicle or vehicle.clashes(mention):
                 continue
             is_later = vehicle.sentence < mention.sentence
             if isinstance(key, tuple):
-                is_again = is_definite or (is_later and vehicle.is_bystander == is_own)
+                is_model = (pairs[0][0], None) in vehicle.pairs and not self._is_a_newcomer(mention)
+                is_again = is_definite or (
+                    (is_later or is_model) and vehicle.is_bystander == is_own
+                )
                 if is_again and shared(vehicle.pairs, pairs):
                     return vehicle
             elif not (pairs and vehicle.pairs) and (vehicle.is_bystander == is_own or key):
                 is_other_body = mention.body and vehicle.body and mention.body != vehicle.body
                 is_plain = not (pairs or mention.body or colors)
-                is_named = bool(pairs) and is_later and self._is_driven(mention)
-                if not is_other_body and (is_named or (is_definite and (key or is_later or is_plain))):
+                is_named = bool(pairs) and is_later and not self._is_a_newcomer(mention)
+                if not is_other_body and (
+                    is_named or (is_definite and (key or is_later or is_plain))
+                ):
                     return vehicle
         return None
-
-    def _clashes(self, vehicle: Vehicle, mention: Mention) -> bool:
-        for values, kind in ((vehicle.paint, Kind.COLOR), (vehicle.age, Kind.YEAR)):
-            close = [d.cue for d in mention.details if d.is_close and d.cue.kind is kind]
-            said = {value for cue in close for value in cue.colors | cue.years}
-            if said and values.stated and said.isdisjoint(values.stated):
-                return True
-        return False
-
-    def _narrow(self, vehicle: Vehicle, pairs: list[Pair]) -> None:
-        """A choice of another make stays: "a Toyota or a Honda, maybe a Civic"."""
-        narrowed = [shared([pair], pairs) for pair in vehicle.pairs]
-        is_choice = len({model for _, model in vehicle.pairs}) > 1 or not all(m for _, m in vehicle.pairs)
-        kept = [new or ([old] if is_choice else []) for old, new in zip(vehicle.pairs, narrowed, strict=True)]
-        if pairs:
-            vehicle.pairs = dict.fromkeys([p for some in kept for p in some] if any(narrowed) else pairs)
 
     def _add_details(self, mention: Mention, vehicle: Vehicle | None, with_close: bool) -> None:
         details = [detail for detail in mention.details if with_close or not detail.is_close]
@@ -194,13 +192,25 @@ class _Walk:
             for owner in filter(None, (vehicle, *others)):
                 owner.add(detail)
 
+    def _share(self, mention: Mention, vehicle: Vehicle) -> None:
+        """In "two white cars, a Civic and a Camry", the Camry is white as well."""
+        is_listed = self._cues[mention.start - 1].kind is Kind.AND
+        if self._cues[mention.head].kind is Kind.ONE and is_listed and not vehicle.pairs:
+            first = self._text.at.get(mention.start - 2)  # "a black Ford and a white one"
+            vehicle.pairs.update(self._of[first].pairs if first in self._of else {})
+        elif self._cues[mention.head].text in _PLURALS:
+            self._group = mention
+        elif self._group and self._group.sentence == mention.sentence:
+            for detail in self._group.details[:4] if is_listed and not mention.details else ():
+                vehicle.add(detail)
+
     def _remember(self, mention: Mention, vehicle: Vehicle, pairs: list[Pair]) -> None:
         vehicle.sentence, vehicle.body = mention.sentence, mention.body or vehicle.body
         vehicle.unlisted = vehicle.unlisted or mention.unlisted
-        vehicle.is_bystander |= self._is_bystander(mention)
-        vehicle.is_stolen |= self._is_stolen(mention)
+        vehicle.is_bystander |= is_bystanders(self._text, mention)
+        vehicle.is_stolen |= is_stolen(self._cues, mention)
         if vehicle.is_described() and vehicle not in self._described:
-            self._described[vehicle] = None
+            self._described.add(vehicle)
             self._in_order.append(vehicle)
         makes = [(make, None) for make, _ in pairs]
         is_aside = vehicle.is_bystander and not vehicle.is_stolen
@@ -211,38 +221,12 @@ class _Walk:
         if not is_aside or None not in self._latest:
             self._latest[None] = vehicle
 
-    def _is_driven(self, mention: Mention) -> bool:
-        return self._cues[mention.start - 1].kind in (Kind.DRIVES, Kind.IN)
-
-    def _is_bystander(self, mention: Mention) -> bool:
-        """ "My Civic", "the victim's Civic", "I was driving a Civic", "a marked Ford"."""
-        cues = self._cues
-        phrase = cues[mention.start : mention.end + (follower(cues, mention.end - 1) is Kind.PATROL)]
-        if mention.determiner is Kind.MY or any(cue.kind is Kind.PATROL for cue in phrase):
+    def _is_a_newcomer(self, mention: Mention) -> bool:
+        """A second vehicle comes with "A Prius followed" or "it hit a Prius"."""
+        lead = self._cues[mention.start - 1]
+        if self._cues[mention.start].gap is Gap.STOP:
             return True
-        is_driven = mention.determiner is None
-        for at in before(cues, mention.start, Gap.COMMA):
-            kind = cues[at].kind
-            if kind is Kind.HITS:
-                return mention.determiner is Kind.HIS
-            if kind in _BYSTANDERS:
-                return is_driven and cues[at].text not in ("me", "us")
-            is_driven = is_driven or kind is Kind.IN or (kind is Kind.DRIVES and _is_at_the_wheel(cues[at].text))
-            is_retold = cues[at].text in ("he", "she") and cues[at - 1].kind is Kind.CLAUSE
-            if not (kind in (Kind.DRIVES, Kind.IN, Kind.IS, Kind.CLAUSE) or is_retold):
-                return False
-            if kind is Kind.CLAUSE and cues[at + 1].text not in ("he", "she"):
-                return False
-        return False
-
-    def _is_stolen(self, mention: Mention) -> bool:
-        cues = self._cues
-        lead = [cues[at].kind for at in before(cues, mention.head)][: mention.head - mention.start + 3]
-        for at in after(cues, mention.end - 1):
-            if cues[at].kind not in GLUE | {Kind.WITH, Kind.PLAIN, Kind.CLAUSE, Kind.PART}:
-                return cues[at].kind is Kind.STOLEN or Kind.STOLEN in lead
-        return Kind.STOLEN in lead
-
-
-def _is_at_the_wheel(verb: str) -> bool:
-    return not verb.endswith(("for", "find", "seeking", "bolo", "into"))
+        is_existential = lead.kind is Kind.IS and self._cues[mention.start - 2].text == "there"
+        is_object = lead.kind in (Kind.HITS, Kind.PLACE, Kind.AND, Kind.STOLEN) or is_verb(lead)
+        is_next = lead.text in ("then", "when", "while", "as", "also", "saw", "cut")
+        return lead.kind is not Kind.DRIVES and (is_existential or is_object or is_next)

@@ -22,6 +22,7 @@ _TONE_WORDS = {"dark": "dark", "darker": "dark", "darkish": "dark", "dk": "dark"
 _TINTS = (Kind.TINT, Kind.TRAIT)
 # These are a model after its make, whatever else they are: Audi Coupe is left to mean the shape.
 _NO_MODEL = frozenset(Kind) - {Kind.WORD, Kind.TINT, Kind.PATROL, Kind.PERSON}
+_NO_ENDING = (Kind.PLACE, Kind.IN, Kind.IS, Kind.IT, Kind.OR, Kind.SELF, Kind.A, Kind.CLAUSE)
 
 
 def scan(text: str, names: Names) -> list[Cue]:
@@ -83,7 +84,7 @@ class _Scanner:
         return cue, size
 
     def _colors_at(self, window: Sequence[Token]) -> tuple[frozenset[str], int]:
-        """ "Dark olive green" is one color, and "blue-grey" may be either."""
+        """There is one color in "dark olive green", and "blue-grey" may be either."""
         at = 0
         while at < len(window) and not self._prose.color(window[at:]):
             kind, size = phrase_at(window[at:])
@@ -114,16 +115,18 @@ class _Scanner:
         return max(found, key=lambda name: name.size, default=None)
 
     def _misspelt(self, word: str) -> tuple[list[Name], Name | None, str | None]:
-        tokens = [Token(word, " ")]
         if color := self._prose.misspelt_color(word):
             return [], None, color
-        return list(self._prose.misspelt_makes(tokens)), self._prose.misspelt_model(tokens), None
+        return self._prose.misspelt_makes(word), self._prose.misspelt_model(word), None
 
     def _is_whole(self, at: int, name: Name, kind: Kind) -> bool:
-        """Not "to go" for Togg's kin, "a 4" for A4, or the start of a plate."""
+        """Not "a 4" for A4, "bay on" for Bayon, or the start of a plate."""
         tokens = self._tokens[at : at + name.size + 1]
         is_spaced = name.size > 1 and tokens[1].gap == " "
-        if is_spaced and kind in _NO_MODEL and kind not in (Kind.FIELD, Kind.THING):
+        is_short = sum(len(token.text) for token in tokens[: name.size]) < 8
+        if is_spaced and is_short and kind in _NO_MODEL - {Kind.FIELD, Kind.THING}:
+            return False
+        if is_spaced and phrase_at(tokens[name.size - 1 : name.size])[0] in _NO_ENDING:
             return False
         runs_on = len(tokens) > name.size and not tokens[-1].gap
         return not runs_on or name.has_make or len(tokens[-1].text) < 4
@@ -135,9 +138,11 @@ class _Scanner:
         name, (kind, size) = make.pairs[0][0], phrase_at(rest)
         is_word = kind is Kind.WORD and not self._prose.color(rest)
         model = self._prose.model_of(name, rest, by_ear=is_word and make.doubt < Doubt.MUCH)
+        if not model and is_word and make.is_nickname:
+            model = self._prose.shortened_model(name, rest[0].text)
         if not model or not self._is_model(at + make.size, model, kind, size):
             return None
-        is_code = self._tokens[at + make.size].text.isdecimal() or len(model.name) < 3
+        is_code = self._tokens[at + make.size].text.isdecimal() or len(model.name) == 1
         doubt = Doubt.MUCH if make.doubt is Doubt.MUCH and is_code else Doubt.NONE
         return Name(((name, model.name),), make.size + model.end, doubt, True)
 
@@ -153,7 +158,7 @@ class _Scanner:
                 is_spaced and not self._capitals[at] and following is Kind.WORD
             )
         if kind is Kind.BODY:
-            return model.name == "Cooper"
+            return model.name == "Cooper" or self._capitals[at]
         has_number = bool(rest) and len(rest[0].text) == 3 and rest[0].text.isdecimal()
         is_exact = written == key(model.name) or len(written) == 1
         return is_exact and (self._capitals[at] or has_number or following is Kind.END)

@@ -7,11 +7,11 @@ from typing import TypeVar
 from vmmr_data.core.names import COLORS
 from vmmr_data.core.names.prose import Name
 from vmmr_data.search.descriptions.cues import Kind
-from vmmr_data.search.descriptions.mentions import Detail
+from vmmr_data.search.descriptions.mentions import Detail, Mention
 from vmmr_data.search.descriptions.years import ALL_YEARS
 
 Pair = tuple[str, str | None]
-T = TypeVar("T")
+T = TypeVar("T", str, int)
 
 
 @dataclass
@@ -62,11 +62,30 @@ class Vehicle:
     def add(self, detail: Detail) -> None:
         (self.paint if detail.cue.kind is Kind.COLOR else self.age).add(detail)
 
+    def narrow(self, pairs: list[Pair]) -> None:
+        """A choice of another make stays: "a Toyota or a Honda, maybe a Civic"."""
+        if not shared(self.pairs, pairs):
+            self.pairs = dict.fromkeys(pairs) or self.pairs
+            return
+        models = {model for _, model in self.pairs}
+        is_choice = len(models) > 1 or None in models  # not one model that several makes sell
+        narrowed = (shared([old], pairs) or ([old] if is_choice else []) for old in self.pairs)
+        self.pairs = {pair: None for some in narrowed for pair in some}
+
+    def clashes(self, mention: Mention) -> bool:
+        """Whether the mention's own phrase gives it another color or year."""
+        for values, kind in ((self.paint, Kind.COLOR), (self.age, Kind.YEAR)):
+            close = [d.cue for d in mention.details if d.is_close and d.cue.kind is kind]
+            said = {value for cue in close for value in cue.colors | cue.years}
+            if said and values.stated and said.isdisjoint(values.stated):
+                return True
+        return False
+
     def colors(self) -> list[str] | None:
-        return self.paint.resolve(COLORS) or (self.sibling and self.sibling.paint.resolve(COLORS))
+        return self.paint.resolve(COLORS) or (self.sibling or self).paint.resolve(COLORS)
 
     def years(self) -> list[int] | None:
-        return self.age.resolve(ALL_YEARS) or (self.sibling and self.sibling.age.resolve(ALL_YEARS))
+        return self.age.resolve(ALL_YEARS) or (self.sibling or self).age.resolve(ALL_YEARS)
 
     def doubts(self) -> Iterator[str]:
         """What the text says that a target cannot."""

@@ -18,18 +18,20 @@ def _shifts(*rows: tuple[str, _Shift]) -> dict[str, _Shift]:
 
 
 _BEFORE = _shifts(
-    ("about around approx approximately circa ca c roughly near closeto", (-_ABOUT, _ABOUT)),
-    ("somewherearound roundabout", (-_ABOUT, _ABOUT)),
+    ("about around approx approximately circa roughly near closeto", (-_ABOUT, _ABOUT)),
+    ("somewherearound roundabout abt arround aroud aprox aproximately", (-_ABOUT, _ABOUT)),
     ("after post newerthan laterthan youngerthan", (1, None)),
     ("atleast noolderthan notolderthan noearlierthan notbefore nothingolderthan", (0, None)),
     ("before pre priorto olderthan earlierthan", (None, -1)),
-    ("upto atmost nonewerthan notnewerthan nolaterthan notafter", (None, 0)),
+    ("upto atmost nomorethan nonewerthan notnewerthan nolaterthan notafter", (None, 0)),
     ("between somewherebetween", (0, 0)),
 )
 _AFTER = _shifts(
     ("ish orso orthereabouts giveortake giveortakeayear moreorless", (-_ABOUT, _ABOUT)),
     ("giveortakeacouple giveortakeacoupleofyears giveortaketwoyears giveortake2years", (-2, 2)),
     ("ornewer andnewer orlater andlater andup orabove andabove orafter onward onwards", (0, None)),
+    ("attheoldest attheearliest", (0, None)),
+    ("atthenewest atthelatest", (None, 0)),
     ("orolder andolder orearlier andearlier orbefore andbefore", (None, 0)),
 )
 _PARTS = {"early": (0, 4), "mid": (3, 7), "late": (6, 9), "earlytomid": (0, 7), "earlymid": (0, 7),
@@ -38,6 +40,15 @@ _DECADES = {"sixties": 1960, "seventies": 1970, "eighties": 1980, "nineties": 19
             "noughties": 2000, "twothousands": 2000, "00s": 2000, "10s": 2010, "60s": 1960,
             "70s": 1970, "80s": 1980, "90s": 1990,
             **{f"{year}s": year for year in range(1920, LATEST, 10)}}  # fmt: skip
+_UNITS = "one two three four five six seven eight nine"
+_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty"
+_NUMBERS = {word: number for number, word in enumerate(f"{_UNITS} {_TEENS}".split(), 1)}
+_NUMBERS |= {"sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
+_UNIT, _TEEN = (f"(?:{words.replace(' ', '|')})" for words in (_UNITS, _TEENS))
+SPOKEN_YEAR = (
+    rf"\b(?:two thousand(?: and)? (?:{_TEEN}(?:[ -]{_UNIT})?|{_UNIT})"
+    rf"|twenty[ -]{_TEEN}(?:[ -]{_UNIT})?|nineteen[ -](?:six|seven|eigh|nine)ty(?:[ -]{_UNIT})?)\b"
+)
 _LONGEST = 24  # tokens, with all its words before and after
 
 
@@ -60,6 +71,8 @@ class _Span(NamedTuple):
 def years_at(tokens: Sequence[Token], at: int) -> Years | None:
     tokens = tokens[at : at + _LONGEST]
     lead, start = _phrase(_BEFORE, tokens, 0)
+    if lead and start < len(tokens) and tokens[start].gap.strip(" -'"):
+        return None  # the word ends another phrase
     while lead and start < len(tokens) and tokens[start].text in ("a", "an", "the", "year"):
         start += 1
     if not (span := _span(tokens, start)):
@@ -84,7 +97,16 @@ def years_at(tokens: Sequence[Token], at: int) -> Years | None:
     return Years(found, end, is_bound, span.is_bare) if found else None
 
 
+def spoken_year(words: str) -> str:
+    """The digits of "two thousand and nine" or "twenty fourteen"."""
+    first, *rest = words.lower().replace("-", " ").split()
+    century = 1900 if first == "nineteen" else 2000
+    return str(century + sum(_NUMBERS.get(word, 0) for word in rest))
+
+
 def _phrase(listed: Collection[str], tokens: Sequence[Token], at: int) -> tuple[str, int]:
+    if at < len(tokens) and at and "." in tokens[at].gap:
+        return "", at
     return next(((text, end) for text, end in spans(tokens, at) if text in listed), ("", at))
 
 

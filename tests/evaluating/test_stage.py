@@ -10,12 +10,11 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageOps
 from samples import drawn_car, encoded
-from typer import Typer
 from typer.testing import CliRunner
 
 import vmmr_data
 from vmmr_data import VmmrError, Workspace
-from vmmr_data.cli import evaluating
+from vmmr_data.cli.app import app
 from vmmr_data.core.datasets import open_dataset
 from vmmr_data.training.evaluation.cases import likely_source
 from vmmr_data.training.evaluation.outside import outside_cases
@@ -43,9 +42,11 @@ def dump(workspace):
 
 
 def test_the_command_scores_the_test_split_and_the_report_shows_it(workspace):
-    app, test = Typer(), rows(workspace, "cars", "test")
-    app.command()(evaluating.evaluate)
-    found = json.loads(CliRunner().invoke(app, ["cars", "-w", workspace.root, "--json"]).stdout)
+    command = ["evaluate", "cars", "-w", str(workspace.root), "--json"]
+    found, test = (
+        json.loads(CliRunner().invoke(app, command).stdout),
+        rows(workspace, "cars", "test"),
+    )
     recognizer = load_recognizer(workspace.model("cars"))
     files = [workspace.dataset("cars") / row["path"] for row in test]
     given = recognizer.read_files(workspace, files, 1).probabilities.argmax(axis=1)
@@ -93,7 +94,9 @@ def test_last_months_model_is_not_scored_on_its_own_cars(workspace):
     )
     with pytest.raises(VmmrError, match="trained on every car"):
         evaluate(workspace, "cars", split="val", against="cars.previous")
+    stored = (workspace.model("cars") / "metrics.json").read_bytes()
     assert "may look better" in evaluate(workspace, "cars", split="val").warnings[0]
+    assert (workspace.model("cars") / "metrics.json").read_bytes() == stored
 
 
 def test_a_leak_that_came_to_light_after_training_is_left_out(workspace):

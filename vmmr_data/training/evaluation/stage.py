@@ -96,7 +96,8 @@ def evaluate(
         raise VmmrError(f"{name} was trained anew meanwhile; evaluate it again")
     with workspace.lock(f"evaluate-{name}"):
         store(ours.folder, evaluation)
-        if not (origin or by or keep_seen):
+        # Not on val: `train` stored its score from before a recipe may have fitted on val too.
+        if evaluation.split == "test" and not (by or keep_seen):
             store_brief(ours.folder, evaluation)
     return evaluation
 

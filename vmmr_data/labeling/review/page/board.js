@@ -22,6 +22,9 @@ export class Board extends EventTarget {
       arrive: (indexes) => this.#arrive(indexes),
     });
     byId("grid").addEventListener("click", (event) => this.#click(event));
+    for (const ending of ["load", "error"]) {
+      byId("grid").addEventListener(ending, () => this.isWhole && this.#loadPictures(), true);
+    }
   }
 
   show(deck, view) {
@@ -37,6 +40,10 @@ export class Board extends EventTarget {
 
   get focus() {
     return this.card?.tiles[this.tile] ?? this.card?.tiles[0];
+  }
+
+  get isWhole() {
+    return this.grid.onScreen().every((index) => this.seen(index));
   }
 
   changed() {
@@ -132,8 +139,14 @@ export class Board extends EventTarget {
     });
   }
 
+  /** Those of the next screen wait until this one is whole. */
+  #loadPictures() {
+    const due = this.isWhole ? this.grid.nearScreen() : this.grid.inSight();
+    for (const index of due) if (this.grid.cells.has(index)) load(this.grid.cells.get(index));
+  }
+
   async #arrive(indexes) {
-    for (const index of [...this.grid.onScreen(), ...indexes]) load(this.grid.cells.get(index));
+    this.#loadPictures();
     this.followScroll();
     if (this.#fetching || !this.deck?.lacks(indexes)) return;
     this.#fetching = true;

@@ -65,8 +65,9 @@ export class Decisions extends EventTarget {
     const { board } = this;
     const { deck } = board;
     const indexes = board.grid.onScreen();
-    if (!indexes.every((index) => board.seen(index))) return toast("Photos are still loading.");
-    const seen = indexes.map((index) => [index, board.seen(index).tiles[0]?.accept]);
+    if (!board.isWhole) return toast("Photos are still loading.");
+    const shown = indexes.filter((index) => !board.grid.cells.get(index).querySelector(".broken"));
+    const seen = shown.map((index) => [index, board.seen(index).tiles[0]?.accept]);
     // Asked when its turn comes, since a correction that is still on its way must stand.
     const changes = () => seen.filter(([i, it]) => it && !deck.done.has(i)).map(([, it]) => it);
     this.#save({ deck, indexes }, changes);

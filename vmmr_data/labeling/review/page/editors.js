@@ -3,6 +3,7 @@
 import { choices, modelsOf } from "./choices.js";
 import { load, picture, swatch } from "./cards.js";
 import { byId, counted, fill, h, spoken } from "./dom.js";
+import { keyName } from "./keys.js";
 import { COLORS } from "./views.js";
 
 function describe(tiles, whole) {
@@ -32,20 +33,14 @@ export function chooseColor(aim, save, whole) {
     save({ values: { color } }, whole || event.shiftKey);
   };
   dialog.onkeydown = (event) => {
-    const color = Object.keys(COLORS).find((name) => COLORS[name][0] === event.key.toLowerCase());
-    if (color && !event.ctrlKey && !event.metaKey && !event.altKey) choose(color, event);
+    const color = Object.keys(COLORS).find((name) => COLORS[name][0] === keyName(event));
+    if (color) choose(color, event);
     event.stopPropagation();
   };
   const button = ([color, [key]]) => {
     const onclick = (event) => choose(color, event);
     const autofocus = color === aim.tiles[0].swatch;
-    return h(
-      "button",
-      { onclick, autofocus },
-      swatch(color),
-      spoken(color),
-      h("kbd", {}, key.toUpperCase()),
-    );
+    return h("button", { onclick, autofocus }, swatch(color), spoken(color), h("kbd", {}, key));
   };
   const wide = whole || aim.tiles.every((tile) => !tile.subject.photos);
   const hint = !wide && " Hold Shift for the whole listing.";
@@ -56,6 +51,7 @@ export function chooseColor(aim, save, whole) {
     h("p", {}, `${describe(aim.tiles, wide)}.`, hint),
     h("div.paints", {}, Object.entries(COLORS).map(button)),
   );
+  if (!aim.tiles[0].swatch) dialog.focus(); // or Enter would choose the first color
 }
 
 export function editLabels({ tiles }, save, whole) {

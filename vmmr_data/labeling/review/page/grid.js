@@ -45,6 +45,11 @@ export class Grid {
     return this.#inRows(first, last);
   }
 
+  inSight() {
+    const first = this.top / this.height;
+    return this.#inRows(Math.floor(first), Math.ceil(first + this.rows));
+  }
+
   nearScreen() {
     const first = Math.floor(this.top / this.height);
     return this.#inRows(first - 1, first + 2 * this.rows + 1);

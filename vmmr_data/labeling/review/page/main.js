@@ -2,7 +2,8 @@
 
 import { Board } from "./board.js";
 import { forgetChoices } from "./choices.js";
-import { enableButtons, listen, makeCommands, showButtons } from "./commands.js";
+import { makeCommands } from "./commands.js";
+import { enableButtons, listen, showButtons } from "./controls.js";
 import { Decisions } from "./decisions.js";
 import { Deck } from "./deck.js";
 import { byId, counted, fill, h, number, toast } from "./dom.js";
@@ -52,8 +53,7 @@ async function open() {
   board.show(deck, view);
   if (!document.activeElement.closest("#filters:not([hidden])")) byId("grid").focus();
   // The photos on the screen come first.
-  const isLoading = () => !board.grid.onScreen().every((index) => board.seen(index));
-  for (let waits = 0; waits < 20 && isLoading(); waits++) await pause(50);
+  for (let waits = 0; waits < 20 && !board.isWhole; waits++) await pause(50);
   if (!sidebar.hasCounted) sidebar.recount(0);
   if (addChoices && isCurrent()) await addChoices(isCurrent);
 }

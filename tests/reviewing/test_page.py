@@ -5,6 +5,8 @@ import shutil
 import pytest
 from samples import drawn_car
 
+import vmmr_data
+
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium on PATH")
@@ -87,6 +89,13 @@ def test_edit_a_photo_or_its_whole_listing(client, visit):
     press(page, "Enter", toast="Not saved: year must be a year")
 
 
+def test_editing_a_name_gives_its_cars_nothing_else_of_the_one_shown(client, visit):
+    vmmr_data.correct(client.workspace, "Zephyra0", year=2001)
+    vmmr_data.correct(client.workspace, "Zephyra1", year=2002)
+    press(visit(client, "#names"), "e", "Enter", toast="Set Kia Zephyra on 2 listings")
+    assert client.column("year", "Zephyra0-0", "Zephyra1-0") == [2001, 2002]
+
+
 def test_filter_select_and_restore(client, visit):
     page = visit(client, "#photos")
     page.select_option("[name=status]", "rejected")
@@ -105,7 +114,8 @@ def test_zoom_compares_copies_and_reaches_the_rest_of_a_listing(client, visit):
     page = visit(client, "#duplicates")
     press(page, "Space")
     expect(page.locator("#stage img.loaded")).to_have_count(2)
-    press(page, "ArrowRight", "Enter", toast="Chose the best copy")
+    press(page, "ArrowRight", "x", toast="A copy is left out already")
+    press(page, "Enter", toast="Chose the best copy")
     assert client.column("reason", "large", "small") == ["duplicate", None]
     press(page, "Escape")
     page.get_by_role("link", name="Unsure colors").click()

@@ -114,11 +114,8 @@ def _read(
     decisions, summary = read_corrections(names, catalog, subjects, given, change.reset)
     if given.keys() == {"status"}:
         return decisions, "Kept" if summary.values["status"] == "kept" else "Rejected"
-    values = (summary.values[field] for field in FIELDS if field in given)
-    return (
-        decisions,
-        f"Set {' '.join(map(str, values))} on" if given else "Withdrew your decisions on",
-    )
+    values = " ".join(str(summary.values[field]) for field in FIELDS if field in given)
+    return decisions, f"Set {values} on" if given else "Withdrew your decisions on"
 
 
 def _one_picture(catalog: Catalog, ids: list[str]) -> Iterator[Decision]:

@@ -13,6 +13,7 @@ export class Board extends EventTarget {
   cursor = 0;
   tile = 0; // within a card of several photos
   selected = new Set();
+  undoing = 0; // the cursor is about to jump back, so a key would hit the wrong card
 
   constructor() {
     super();

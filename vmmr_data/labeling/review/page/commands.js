@@ -57,7 +57,7 @@ export function makeCommands({ board, zoom, decisions, sidebar }) {
         command(String(at + 1), spoken(view), set({ view }), `Set the view to ${view}`),
       ]),
     ),
-    reject: command("X", "Reject", set({ status: "rejected" }), "Reject the photo"),
+    reject: command("X", "Reject", (whole) => decisions.reject(whole), "Reject the photo"),
     restore: command("R", "Restore", () => decisions.restore(), "Restore a rejected photo"),
     undo: anywhere("U", "Undo", () => decisions.undo(), "Undo, step by step; also Ctrl+Z"),
     zoom: command(

@@ -4,7 +4,7 @@ import { byId, fill, h } from "./dom.js";
 import { keyName } from "./keys.js";
 
 function run(command, board, shift) {
-  if (!board.deck || (!board.deck.length && !command.anywhere)) return;
+  if (!board.deck || ((!board.deck.length || board.undoing) && !command.anywhere)) return;
   board.followScroll();
   command.run(shift);
 }

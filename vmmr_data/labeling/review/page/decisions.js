@@ -52,6 +52,14 @@ export class Decisions extends EventTarget {
     if (aim.tiles.length) this.#save(aim, () => [{ ...subjects, ...change, whole }]);
   }
 
+  /** Copies are spared: `clean` would take that as a word on the picture, and drop the best too. */
+  async reject(whole) {
+    const aim = await this.aim();
+    const tiles = aim.tiles.filter((tile) => whole || tile.photo.reason !== "duplicate");
+    if (tiles.length) this.set({ ...aim, tiles }, { values: { status: "rejected" } }, whole);
+    else toast("A copy is left out already. To drop the picture, reject its best copy.");
+  }
+
   async restore() {
     const aim = await this.aim();
     const rejected = aim.tiles.filter((tile) => tile.photo.status === "rejected");
@@ -75,7 +83,8 @@ export class Decisions extends EventTarget {
   }
 
   undo() {
-    this.#inTurn(async () => {
+    this.board.undoing++;
+    const undone = this.#inTurn(async () => {
       const { step, said } = await post("undo", null);
       const { deck, indexes } = this.#places.get(step) ?? {};
       if (deck === this.board.deck) {
@@ -84,6 +93,7 @@ export class Decisions extends EventTarget {
       } else this.dispatchEvent(new Event("reopen"));
       toast(`Undone: ${said[0].toLowerCase()}${said.slice(1)}.`);
     });
+    undone.then(() => this.board.undoing--);
   }
 
   #save({ deck, indexes, advance }, changesNow) {
@@ -119,5 +129,6 @@ export class Decisions extends EventTarget {
       status.className = status.textContent = failure ? "" : "Saved";
       this.dispatchEvent(new Event("saved"));
     });
+    return this.#last;
   }
 }

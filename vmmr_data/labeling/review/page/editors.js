@@ -39,8 +39,7 @@ export function chooseColor(aim, save, whole) {
   };
   const button = ([color, [key]]) => {
     const onclick = (event) => choose(color, event);
-    const autofocus = color === aim.tiles[0].swatch;
-    return h("button", { onclick, autofocus }, swatch(color), spoken(color), h("kbd", {}, key));
+    return h("button", { onclick, name: color }, swatch(color), spoken(color), h("kbd", {}, key));
   };
   const wide = whole || aim.tiles.every((tile) => !tile.subject.photos);
   const hint = !wide && " Hold Shift for the whole listing.";
@@ -51,7 +50,8 @@ export function chooseColor(aim, save, whole) {
     h("p", {}, `${describe(aim.tiles, wide)}.`, hint),
     h("div.paints", {}, Object.entries(COLORS).map(button)),
   );
-  if (!aim.tiles[0].swatch) dialog.focus(); // or Enter would choose the first color
+  // Enter takes the color that the card shows, and never simply the first.
+  (dialog.querySelector(".paints").children.namedItem(aim.tiles[0].swatch) ?? dialog).focus();
 }
 
 export function editLabels({ tiles }, save, whole) {
@@ -60,6 +60,7 @@ export function editLabels({ tiles }, save, whole) {
     const values = new Set(tiles.map((tile) => tile.photo[field]));
     return values.size === 1 ? String([...values][0] ?? "") : "";
   };
+  const byName = tiles.some((tile) => tile.subject.names);
   const inputs = {};
   const lists = {};
   const field = (name) => {
@@ -80,10 +81,10 @@ export function editLabels({ tiles }, save, whole) {
     offer("model", modelsOf(known, inputs.make.value, true));
   };
   const wholeBox = h("input", { type: "checkbox", name: "whole" });
-  wholeBox.checked = whole || tiles.every((tile) => tile.subject.listings);
+  wholeBox.checked = !byName && (whole || tiles.every((tile) => tile.subject.listings));
   const finish = (change) => {
     dialog.close();
-    if (change) save(change, wholeBox.checked, !wholeBox.checked);
+    if (change) save(change, wholeBox.checked, !wholeBox.checked && !byName);
   };
   const onsubmit = (event) => {
     event.preventDefault();
@@ -102,8 +103,9 @@ export function editLabels({ tiles }, save, whole) {
   const form = h(
     "form",
     { onsubmit, autocomplete: "off" },
-    ["make", "model", "year", "color"].map(field),
-    !tiles[0].subject.names && h("label.check", {}, wholeBox, "Apply to the whole listing"),
+    // The cars under one name share nothing else.
+    ["make", "model", ...(byName ? [] : ["year", "color"])].map(field),
+    !byName && h("label.check", {}, wholeBox, "Apply to the whole listing"),
     h(
       "div.buttons",
       {},
@@ -120,7 +122,7 @@ export function editLabels({ tiles }, save, whole) {
   wholeBox.onchange = () => fill(subtitle, describe(tiles, wholeBox.checked));
   wholeBox.onchange();
   inputs.make.onchange = offerNames;
-  offer("color", Object.keys(COLORS));
+  if (!byName) offer("color", Object.keys(COLORS));
   showSheet(dialog, tiles, h("h2", {}, "Edit labels"), subtitle, form);
   const first = inputs[inputs.make.value && tiles.length === 1 ? "model" : "make"];
   first.focus();

@@ -23,8 +23,9 @@ from vmmr_data.core.names import COLORS
 from vmmr_data.labeling.color_reader import LAST_LAYER, PAINT_FINDER
 from vmmr_data.labeling.mobilenet import INPUT_SIZE, MAPS, feature_maps
 
-WIDTH, SHADES, FEATURES = 32, 40, 96
-EPOCHS, BATCH = 10, 128
+WIDTH, SHADES, FEATURES = 32, 40, 56
+MEMBERS, EPOCHS, BATCH = 2, 8, 128
+EXTRA_COPIES = {"lot-a": 3, "views": 3, "colors": 2}
 ANCHORS_PER_COLOR = 60
 INPUTS = ("patches", *MAPS)
 
@@ -47,9 +48,9 @@ class PaintFinder(nn.Module):
             nn.Linear(3 * (SHADES + WIDTH), 192),
             nn.SiLU(),
             nn.Dropout(0.1),
-            nn.Linear(192, FEATURES - 1),
+            nn.Linear(192, FEATURES),
             nn.SiLU(),
-            nn.BatchNorm1d(FEATURES - 1, affine=False),
+            nn.BatchNorm1d(FEATURES, affine=False),
         )
 
     def forward(self, patches, *maps):
@@ -65,7 +66,14 @@ class PaintFinder(nn.Module):
         pixels = torch.stack([light * 4 - 2, warm * 4, lilac * 3, chroma * 4, *hues], 2)
         attention = functional.interpolate(attention, None, 2).flatten(2).softmax(2)
         paint = attention @ self.shades(pixels).relu()
-        vector = self.mix(torch.cat([paint, seen], 2).flatten(1))
+        return self.mix(torch.cat([paint, seen], 2).flatten(1))
+
+
+class Ensemble(nn.ModuleList):
+    """Finders that were trained apart disagree on what is doubtful. The last output is 1."""
+
+    def forward(self, *inputs):
+        vector = torch.cat([finder(*inputs) for finder in self], 1)
         return torch.cat([vector, torch.ones_like(vector[:, :1])], 1)
 
 
@@ -81,10 +89,10 @@ def pictures(example, copies):
 
 
 def encode(examples, targets):
-    """Rare colors and dealers' photos get more copies. Returns the inputs and their examples."""
+    """Rare colors get more copies. Returns the inputs, and the example of each."""
     sizes = np.bincount(targets.argmax(1), minlength=len(COLORS))[targets.argmax(1)]
     copies = np.clip(2 * np.sqrt(sizes.max() / sizes), 2, 8).astype(int)
-    copies += [3 * (example.source in ("lot-a", "views")) for example in examples]
+    copies += [EXTRA_COPIES.get(example.source, 0) for example in examples]
     owners = np.repeat(np.arange(len(examples)), copies + 1)
     blank = feature_maps(np.zeros((8, 8, 3), np.uint8))
     inputs = [np.empty((len(owners), *blank[name].shape[1:]), np.float16) for name in INPUTS]
@@ -95,11 +103,11 @@ def encode(examples, targets):
     return [torch.from_numpy(array) for array in inputs], owners
 
 
-def fit(inputs, targets, rows):
-    torch.manual_seed(0)
-    finder, layer = PaintFinder(), nn.Linear(FEATURES, len(COLORS), bias=False)
+def fit(inputs, targets, rows, seed):
+    torch.manual_seed(seed)
+    finder, layer = PaintFinder(), nn.Linear(FEATURES, len(COLORS))
     steps = len(rows) // BATCH
-    optimizer = torch.optim.AdamW([*finder.parameters(), layer.weight], weight_decay=0.1)
+    optimizer = torch.optim.AdamW([*finder.parameters(), *layer.parameters()], weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 8e-3, EPOCHS * steps, pct_start=0.1)
     for _ in range(EPOCHS):
         for batch in rows[torch.randperm(len(rows))][: steps * BATCH].view(steps, BATCH):
@@ -108,7 +116,7 @@ def fit(inputs, targets, rows):
             functional.cross_entropy(logits, targets[batch]).backward()
             optimizer.step()
             schedule.step()
-    return finder.eval(), layer.weight.detach().T
+    return finder, layer.weight.detach().T, layer.bias.detach()
 
 
 @torch.no_grad()
@@ -116,9 +124,10 @@ def describe(finder, inputs, rows):
     return torch.cat([finder(*(x[part].float() for x in inputs)) for part in rows.split(512)])
 
 
-def calibrated(layer, vectors, colors):
+def calibrated(layer, vectors, targets):
+    """To the teacher's probabilities: its best guesses alone would hide its own doubt."""
     scales = torch.linspace(0.5, 2.5, 41)
-    losses = [functional.cross_entropy(vectors @ layer * scale, colors) for scale in scales]
+    losses = [functional.cross_entropy(vectors @ layer * scale, targets) for scale in scales]
     return layer * scales[np.argmin(losses)]
 
 
@@ -146,9 +155,11 @@ def build(examples, targets):
     def rows(mask):
         return torch.from_numpy(np.flatnonzero(mask))
 
-    finder, layer = fit(inputs, targets, rows(~is_held))
+    members = [fit(inputs, targets, rows(~is_held), seed) for seed in range(MEMBERS)]
+    finders, weights, biases = zip(*members, strict=True)
+    finder, layer = Ensemble(finders).eval(), torch.cat([*weights, sum(biases)[None]]) / MEMBERS
     held = rows(is_held)
-    layer = calibrated(layer, describe(finder, inputs, held), colors[held])
+    layer = calibrated(layer, describe(finder, inputs, held), targets[held])
     sources = np.array([example.source for example in examples])[owners]
     parts = {name: is_original & (sources == name) for name in sorted(set(sources) - {"views"})}
     for name, mask in {**parts, "spoilt copies": ~is_original}.items():

@@ -48,6 +48,7 @@ def test_help_loads_no_heavy_library():
     ("arguments", "status", "cause"),
     [
         (["clean"], 1, "holds no photos"),
+        (["label"], 1, "holds no photos"),
         (["status"], 1, "holds no photos"),
         (["list"], 1, "holds no photos"),
         (["balance", "cars"], 1, "holds no photos"),

@@ -27,6 +27,8 @@ def test_the_drawn_demo_runs_the_whole_chain(cli, workspace):
 
     again = json.loads(cli("demo", "--json").stdout)
     assert again["crawl"]["photos"] == again["clean"]["measured"] == 0
+    assert again["label"]["read"] == 0
+    assert sum(again["label"]["sources"].values()) == again["clean"]["kept"]
     assert again["dataset"]["outcome"] == "unchanged"
     assert not again["model"]["fitted"]
     assert again["test"]["top1"] > 0.8
@@ -59,6 +61,11 @@ def test_real_photos_go_from_a_site_to_a_model(workspace, real_data, dealer_rows
     assert set(stored) == set(workspace.root.glob("raw/*/*/*/*"))
     manifest = pandas.read_parquet(summary.dataset.path / "manifest.parquet")
     assert manifest.groupby("listing")["split"].nunique().max() == 1
+    assert summary.label.sources.keys() == {"source", "model"}
+    assert manifest.query("augmentation.isna()")["color"].notna().mean() > 0.9
+    with workspace.catalog() as catalog:
+        stages = catalog.column("SELECT stage FROM runs WHERE stage IN ('clean', 'label')")
+    assert stages == ["clean", "label"] * 2
     assert summary.report.failed_checks == []
     assert summary.test.mean_class_top1 >= 0.85
 

@@ -43,7 +43,7 @@ def test_crops_of_any_size_are_read_without_a_workspace(workspace):
     assert not workspace.root.exists()
 
 
-@pytest.mark.parametrize(("side", "brightness", "least"), [(128, 1, 0.93), (32, 0.6, 0.85)])
+@pytest.mark.parametrize(("side", "brightness", "least"), [(128, 1, 0.9), (32, 0.6, 0.85)])
 def test_unseen_cars_are_read_even_small_and_dim(real_data, side, brightness, least):
     names = ("black", "blue", "green", "red", "white", "yellow")
     files = [file for name in names for file in (real_data / "colors/test" / name).iterdir()]

@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pytest
 from samples import read_rows
 
 import vmmr_data
@@ -13,6 +14,7 @@ def made_up(truth, given, cars, photos=2):
     """Each car has a look of its own, stronger than its model's. The names mean nothing."""
     chance = np.random.default_rng(0)
     models, own, names = (chance.normal(size=(n, 256)) for n in (9, max(cars) + 1, 9))
+    names += 2  # like SigLIP's, they have much in common
     features = np.repeat(models[truth] + 1.5 * own[cars], photos, axis=0)
     features += chance.normal(size=features.shape) / 4
     features, names = (
@@ -29,13 +31,17 @@ def test_a_reposted_car_cannot_vouch_for_its_own_wrong_label():
     assert list(listings.suggested[80:]) == [0, 0, 0]
 
 
-def test_a_model_with_one_car_is_not_judged():
+def test_a_model_with_one_car_is_not_suspect_for_looking_like_no_other():
     truth = [*np.arange(80) % 8, 8]
     listings, photos = made_up(truth, truth, range(81)).doubts()
-    assert listings.odds[-1] == photos.odds[-1] == -np.inf
-    assert np.isfinite(listings.odds[:-1]).all()
-    assert not np.isfinite(made_up([0, 1], [0, 1], [0, 1]).doubts()[0].odds).any()
-    assert not np.isfinite(made_up([0, 1], [0, 1], [0, 0]).doubts()[0].odds).any()
+    assert max(listings.odds.max(), photos.odds.max()) < -2.2
+
+
+@pytest.mark.parametrize("cars", [[0, 1], [0, 0]])
+def test_two_listings_are_enough_to_run(cars):
+    listings, _ = made_up([0, 1], [0, 1], cars).doubts()
+    assert set(listings.suggested) <= set(range(3, 9))
+    assert not np.isnan(listings.odds).any()
 
 
 def test_wrong_listings_and_photos_are_queued_and_left_to_a_person(lot, real_data):
@@ -50,6 +56,7 @@ def test_wrong_listings_and_photos_are_queued_and_left_to_a_person(lot, real_dat
         lot.add(f"beetle{number}", beetles[number], **beetle)
     lot.add("stray", beetles[5], **jeep, listing="jeep2")
     lot.add("wrong", jeeps[5], **beetle)
+    lot.add("lone", jeeps[6], make="Ferrari", model="California")
     photos = lot.bring_in(as_is=True)
 
     def suspects(options):
@@ -59,8 +66,8 @@ def test_wrong_listings_and_photos_are_queued_and_left_to_a_person(lot, real_dat
             return {subject: json.loads(value) for subject, value in found}
 
     assert suspects(LabelOptions()) == {}
-    stray = {photos["stray"]["id"]: beetle}
-    assert suspects(LabelOptions(suspects=True)) == {photos["wrong"]["listing"]: jeep, **stray}
+    others = {photos["stray"]["id"]: beetle, photos["lone"]["listing"]: jeep}
+    assert suspects(LabelOptions(suspects=True)) == {photos["wrong"]["listing"]: jeep, **others}
     assert lot.photos()["wrong"]["make"] == "Volkswagen"
     vmmr_data.correct(lot.workspace, photos["wrong"]["listing"], make="Volkswagen")
-    assert suspects(LabelOptions(suspects=True)) == stray
+    assert suspects(LabelOptions(suspects=True)) == others

@@ -18,7 +18,7 @@ from vmmr_data.core.files import digest
 from vmmr_data.core.names import COLORS
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.cleaning.backbones import Floats, Pixels, open_session
-from vmmr_data.labeling.mobilenet import feature_maps, load_mobilenet
+from vmmr_data.labeling.mobilenet import feature_maps, load_mobilenet, resized
 
 PAINT_FINDER = Path(__file__).with_name("colors.onnx")
 LAST_LAYER = Path(__file__).with_name("colors.safetensors")
@@ -54,9 +54,11 @@ class ColorReader:
         self._layer = shipped_arrays()["layer"] if layer is None else layer
 
     def describe(self, crop: Pixels) -> NDArray[np.float16]:
-        """The paint's vector. Its last number is 1, for the layer's bias."""
-        vector: NDArray[np.float16] = self._finder.run(None, feature_maps(crop))[0][0]
-        return vector.astype(np.float16)
+        """The mean vector of the crop and its mirror image. The last number is 1, for the bias."""
+        pixels = resized(crop)
+        views = (feature_maps(view) for view in (pixels, pixels[:, ::-1]))
+        vectors = [self._finder.run(None, maps)[0][0] for maps in views]
+        return np.asarray(np.mean(vectors, axis=0), np.float16)
 
     def probabilities(self, crops: Sequence[Pixels]) -> Floats:
         """Calibrated, of shape (crops, colors). A crop is RGB, of any size, and cut to the box."""

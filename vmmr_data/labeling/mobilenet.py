@@ -19,13 +19,17 @@ MAPS = ("fine", "middle", "coarse")
 _PATCHES = (INPUT_SIZE[0] // 4, INPUT_SIZE[1] // 4)
 
 
+def resized(crop: Pixels) -> Pixels:
+    method = cv2.INTER_AREA if crop.shape[1] > INPUT_SIZE[0] else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(crop, INPUT_SIZE, interpolation=method))
+
+
 def feature_maps(crop: Pixels) -> dict[str, Floats]:
     """The network's maps, and as `patches` the crop itself at a quarter of the input's size.
 
     Each has the shape (1, channels, rows, columns). Safe to call from several threads.
     """
-    method = cv2.INTER_AREA if crop.shape[1] > INPUT_SIZE[0] else cv2.INTER_LINEAR
-    pixels = cv2.resize(crop, INPUT_SIZE, interpolation=method)
+    pixels = resized(crop)
     maps = dict(zip(MAPS, load_mobilenet().run(MAPS, {"pixels": pixels[None]}), strict=True))
     patches = cv2.resize(pixels, _PATCHES, interpolation=cv2.INTER_AREA)
     return {"patches": patches.transpose(2, 0, 1)[None] / np.float32(255), **maps}

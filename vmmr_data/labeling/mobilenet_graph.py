@@ -50,7 +50,7 @@ class _Builder:
         x = self._node("Transpose", "pixels", perm=[0, 3, 1, 2])
         x = self._node("Cast", x, to=TensorProto.FLOAT)
         x = self._node("Sub", x, IMAGENET_MEAN[:, None, None])
-        x = self._node("Mul", x, 1 / IMAGENET_SPREAD[:, None, None])
+        x = self._node("Div", x, IMAGENET_SPREAD[:, None, None])
         x = self._activate("HardSwish", self._conv(x, "conv_stem", "bn1", stride=2))
         y = self._node("Relu", self._conv(x, "blocks.0.0.conv_dw", "blocks.0.0.bn1"))
         x = self._node("Add", self._conv(y, "blocks.0.0.conv_pw", "blocks.0.0.bn2"), x)

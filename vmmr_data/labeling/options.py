@@ -10,7 +10,7 @@ class LabelOptions:
 
     min_confidence: float = 0.6  # a color is accepted above this
     second_pass: bool = True
-    suspects: bool = False  # SigLIP takes some thirty times as long as the colors do
+    suspects: bool = False  # SigLIP takes ten to twenty times as long as the colors do
     device: TorchDevice = "auto"  # SigLIP's
     workers: int | None = None
 

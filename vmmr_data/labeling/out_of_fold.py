@@ -26,7 +26,7 @@ class Doubts(NamedTuple):
     """One row a photo or group."""
 
     suggested: Indices  # the likeliest class but the given one
-    odds: Floats  # the logarithm of the odds that the label is wrong; -inf where it is not judged
+    odds: Floats  # the logarithm of the odds that the label is wrong; -inf where it has no rival
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,8 @@ class Labelled:
             for n in (len(self.sizes), len(group_of))
         )
         for chosen, rows, cosines, known in self._cosines(trusted, np.arange(len(self.sizes))):
+            # A class with no other car has only its name to go by, and so must its rivals.
+            cosines[~known[self.classes[group_of[rows]]], :, 0] = 0
             logits = cosines @ weights
             pooled = group_means(logits, self.sizes[chosen])
             groups.suggested[chosen], groups.odds[chosen] = self._doubt(
@@ -62,14 +64,15 @@ class Labelled:
         return groups, photos
 
     def _doubt(self, logits: Floats, given: Indices, known: NDArray[np.bool_]) -> Doubts:
-        """A class with no other car cannot be judged, since there is nothing to compare with."""
+        """Names alone tell makes apart, but not a rare model from its better known sibling."""
         siblings = np.maximum(np.bincount(self.makes)[self.makes] - 1, 1)
-        slips = (self.makes[given, None] == self.makes) * _WITHIN_MAKE / siblings
-        slips += (1 - _WITHIN_MAKE) / (len(self.makes) - 1)
+        same_make = self.makes[given, None] == self.makes
+        slips = same_make * _WITHIN_MAKE / siblings + (1 - _WITHIN_MAKE) / (len(self.makes) - 1)
         rows, others = np.arange(len(given)), logits + np.log(slips * _WRONG_SHARE)
         others[rows, given] = -np.inf
+        others[same_make & ~known[given, None]] = -np.inf
         odds = logsumexp(others, axis=1) - logits[rows, given] - np.log(1 - _WRONG_SHARE)
-        return Doubts(others.argmax(axis=1), np.where(known[given], odds, -np.inf))
+        return Doubts(others.argmax(axis=1), odds)
 
     def _weights(self, trusted: NDArray[np.bool_]) -> Floats:
         """How far looks and names count. Names that mean nothing to SigLIP count for nothing."""
@@ -105,7 +108,9 @@ class Labelled:
             for chosen in np.array_split(held, -(-self.sizes[held].sum() // _CHUNK)):
                 if not len(chosen):
                     continue
-                rows = np.concatenate([starts[g] + np.arange(self.sizes[g]) for g in chosen])
+                rows = np.concatenate(
+                    [starts[g] + np.arange(self.sizes[g]) for g in chosen.tolist()]
+                )
                 features = self.features[rows]
                 cosines = _unit((features - centre) @ whiten) @ centres.T, features @ self.names.T
                 yield chosen, rows, np.stack(cosines, axis=-1), known

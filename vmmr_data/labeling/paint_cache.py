@@ -16,10 +16,10 @@ from vmmr_data.labeling.color_reader import ColorReader, head_version
 from vmmr_data.labeling.groups import Photo
 from vmmr_data.training.framing import cut_out, read_photo
 
-# Paint needs little detail, and decoding is most of the work. A vehicle that this leaves
+# Enough to fill the network's input, as decoding is most of the work. A vehicle that this leaves
 # smaller than the least side is decoded again, larger.
-_DECODE_SIZE = 96
-_LEAST_SIDE = 40
+_DECODE_SIZE = 144
+_LEAST_SIDE = 64
 
 
 def paint_vectors(

@@ -14,12 +14,12 @@ from vmmr_data.search.video.sources import find_sources
 
 
 def paper_loop(file, detect, recognizer, min_size):
-    """The boxes of each color, by frame. Between recognitions a box inherits its color by overlap.
+    """The boxes of each color by frame, and how many crops were recognized.
 
-    `detect` gives a frame's vehicles as pixel boxes.
+    Between recognitions a box inherits its color by overlap. `detect` gives pixel boxes.
     """
     reader, found = load_color_reader(), defaultdict(lambda: defaultdict(list))
-    last, colors = np.zeros((0, 4)), []
+    last, colors, count = np.zeros((0, 4)), [], 0
     with closing(Video(*find_sources([file]))) as video:
         for frame in video.frames():
             pixels = video.pixels(frame)
@@ -28,6 +28,7 @@ def paper_loop(file, detect, recognizer, min_size):
             now = np.array(boxes, float).reshape(-1, 4)
             if frame.number % 5 == 1 and boxes:
                 crops = [pixels[top:bottom, left:right] for left, top, right, bottom in boxes]
+                count += len(crops)
                 recognizer.read([recognizer.prepare(Image.fromarray(crop)) for crop in crops])
                 colors = [reader.colors[at] for at in reader.probabilities(crops).argmax(axis=1)]
             else:
@@ -36,4 +37,4 @@ def paper_loop(file, detect, recognizer, min_size):
             last = now
             for box, color in zip(boxes, colors, strict=True):
                 found[color][frame.number].append(box)
-    return found
+    return found, count

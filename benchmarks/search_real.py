@@ -75,6 +75,21 @@ def timed(work, *arguments):
     return work(*arguments), time.process_time() - start
 
 
+def pytorch_costs(recognizer):
+    """CPU seconds a frame and a crop in plain float32 PyTorch, as the paper would run them."""
+    import torch
+
+    from vmmr_data.curation.cropping.detector import load_detector
+
+    torch.set_num_threads(1)
+    detector, network = load_detector(USUAL.detector, "cpu"), recognizer.module().float()
+    frame = np.zeros((360, 640, 3), np.uint8)
+    crops = torch.zeros(4, recognizer.size, recognizer.size, 3, dtype=torch.uint8)
+    with torch.inference_mode():
+        detect = min(timed(detector.vehicles, frame, USUAL.detect_size)[1] for _ in range(4))
+        return detect, min(timed(network, crops)[1] for _ in range(2)) / len(crops)
+
+
 def beside_the_loop(workspace, name):
     """In CPU time, with all models loaded before the clock starts."""
     finder, recognizer = load_finder(USUAL.detector, "auto"), load_recognizer(workspace.model(name))
@@ -85,19 +100,21 @@ def beside_the_loop(workspace, name):
         return found.boxes[found.scores >= 0.7].tolist()
 
     vmmr_data.search(workspace, name, "red car", cut("udacity-test_video", 2, workspace.cache))
-    rows = []
+    rows, (per_frame, per_crop) = [], pytorch_costs(recognizer)
     for clip, last in CLIPS.items():
         file = cut(clip, last, workspace.root)
         _, ours = timed(vmmr_data.search, workspace, name, "red car", file)
         trials = color_trials(workspace, name, file, workspace.root)
-        found, theirs = timed(paper_loop, file, detect, recognizer, USUAL.min_size)
+        (found, crops), theirs = timed(paper_loop, file, detect, recognizer, USUAL.min_size)
         looped = [replace(t, found=found[color]) for t, color in zip(trials, COLORS, strict=True)]
+        plain = last * per_frame + crops * per_crop
         scores = video_metrics(trials), video_metrics(looped)
         rows.append(
-            [clip, last, f"{ours:.1f}", f"{theirs:.1f}", f"{theirs / ours:.1f}"]
+            [clip, last, f"{ours:.1f}"]
+            + [f"{seconds:.1f} ({seconds / ours:.1f}×)" for seconds in (plain, theirs)]
             + [f"{getattr(m, metric):.1%}" for metric in ("acalr", "flr") for m in scores]
         )
-    heading = ["clip", "frames", "search, CPU s", "the loop, CPU s", "times as fast"]
+    heading = ["clip", "frames", "search, CPU s", "the loop in PyTorch", "the loop in int8"]
     print_table([*heading, "ACALR", "the loop's", "FLR", "the loop's"], rows)
 
 

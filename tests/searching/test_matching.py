@@ -32,19 +32,20 @@ def votes(shares, year=None):
     ("targets", "confidence", "name"),
     [
         ([("Toyota", "Prius", None, None)], 0.8, "black 2012 Toyota Prius"),
-        ([("Toyota", None, [2013, 2014], ["grey"])], 0.3 * 0.4, "grey 2014 Toyota Prius"),
+        ([("Toyota", None, [2013, 2014], ["grey"])], 0.31 * 0.4, "grey 2014 Toyota Prius"),
         ([("Fiat", "500", None, ["black", "grey"])], 0.2, "black 2012 Fiat 500"),
-        ([(None, None, None, ["grey"])], 0.4, "grey 2012 Toyota Prius"),
+        ([(None, None, None, ["grey"])], 0.4, "grey Toyota Prius"),
         # Targets that overlap are not counted twice.
         (
             [("Toyota", None, None, None), (None, None, None, ["black"])],
             0.8 + 0.2 * 0.6,
             "black 2012 Toyota Prius",
         ),
+        ([(None, None, None, ["silver"])], 0.4 * 0.4, "grey Toyota Prius"),
     ],
 )
 def test_a_family_gathers_the_votes_of_a_benchmarks_classes(targets, confidence, name):
-    own, cast = matcher(PUBLISHED, *targets), votes([0.5, 0.3, 0.2])
+    own, cast = matcher(PUBLISHED, *targets), votes([0.49, 0.31, 0.2])
     assert own.confidences(cast) == pytest.approx([confidence])
     assert own.labels(cast, 0).name == name
 
@@ -63,6 +64,12 @@ def test_a_family_gathers_the_votes_of_a_benchmarks_classes(targets, confidence,
 def test_a_class_that_the_model_lacks_is_an_error(classes, target, message):
     with pytest.raises(VmmrError, match=message):
         matcher(classes, target)
+
+
+def test_a_color_match_is_not_given_a_make_that_is_a_guess():
+    own = matcher(PUBLISHED, (None, None, None, ["black"]))
+    assert own.labels(votes([0.2, 0.1, 0.1]), 0).name == "black vehicle"
+    assert own.labels(votes([]), 0).name == "black vehicle"
 
 
 def test_an_unknown_target_beside_a_known_one_is_noted():

@@ -58,7 +58,7 @@ def test_exact_match_is_scaled_by_the_share_of_queries_read_rightly():
     "text",
     [
         "1,7,10.5,20,30,40,1,-1,-1,-1\n2,7,11,20,30,40,0,-1,-1,-1\n",
-        "\ufeff1 7 10.5 20 30 40 1\r\n\r\n2 7.0 11 20 30 40 0\r\n",
+        "\ufeffsep=,\r\nGate camera\r\n1 7 10.5 20 30 40 1\r\n\r\n2 7.0 11 20 30 40 0\r\n",
         "Gate camera\n\nFrame;Track ID;x;y;w;h;Ignore\n1;007;10,5;20;30;40;\n2;7;11;20;30;40;yes\n",
         "frame,id,xmin,ymin,xmax,ymax,ignore\n0,7,10.5,20,40.5,60,0\n1,7,11,20,41,60,TRUE\n",
     ],
@@ -71,6 +71,12 @@ def test_annotations_read_the_same_in_every_form(tmp_path, text):
     ]
 
 
+@pytest.mark.parametrize("cells", ["1.005;7,5", "1,005;7.5", "1 005;7,5", "1005.000;7.500"])
+def test_the_files_decimal_mark_tells_thousands_from_decimals(tmp_path, cells):
+    (tmp_path / "gt.csv").write_text(f"frame;x;y;w;h\n1;{cells};10;10\n")
+    assert read_annotations(tmp_path / "gt.csv")[0].box == (1005, 7.5, 1015, 17.5)
+
+
 def test_labels_go_through_the_names_module(tmp_path):
     file = tmp_path / "gt.csv"
     file.write_text("frame,x,y,w,h,brand,model,year,colour\n1,5,5,9,9,VW,Golf Plus,2014.0,Gray\n")
@@ -81,7 +87,7 @@ def test_labels_go_through_the_names_module(tmp_path):
     ("text", "message"),
     [
         ("1,1,5,5,9,9\n2,1,5,5,nan,9\n", "line 2: `width` is 'nan'"),
-        ("1,1,5,5,9,9\n2,1,5\n", "line 2: `top` is empty"),
+        ("1,1,5,5,9,9\n2,1,5\n", "line 2: `top` has no value"),
         ("1.5,1,5,5,9,9\n", "not a frame's number"),
         ("frame,x1,y1,x2,y2\n1,50,5,9,9\n", "line 2: the box is empty"),
         ("frame,x,y,w,h\n1,0.1,0.2,0.3,0.3\n", "give them in pixels"),

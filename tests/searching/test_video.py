@@ -89,6 +89,13 @@ def test_a_password_stays_out_of_names_and_errors():
     assert "s3cret" not in str(refusal.value)
 
 
+def test_a_stream_without_times_goes_by_the_clock():
+    with camera(noise(1), rate=2, seconds=1.5) as address:
+        video, times, _ = watch(address)
+    assert (video.is_live, len(times)) == (True, 3)
+    assert times != pytest.approx([0, 0.04, 0.08])  # the 25 frames a second that FFmpeg assumes
+
+
 def test_a_slow_reader_of_a_live_stream_gets_the_newest_frames():
     is_busy, is_sent = threading.Event(), threading.Event()
 

@@ -93,7 +93,7 @@ class Reader:
         target_ids: Collection[str],
     ) -> Trial:
         tracks = finding.votes.tracks
-        labels = {t: self.matcher.labels(finding.votes, at, False) for at, t in enumerate(tracks)}
+        labels = {t: self.matcher.likeliest(finding.votes, at) for at, t in enumerate(tracks)}
         matched = {tracks[at] for at in finding.matched}
         with closing(Index(finding.index)) as index:
             name = finding.source.name
@@ -132,9 +132,9 @@ class Reader:
             thumbnail = out / "thumbnails" / f"{hashlib.sha256(best.jpeg).hexdigest()[:16]}.jpg"
             if not thumbnail.exists():
                 write_atomic(thumbnail, best.jpeg)
-        span, confidence = (boxes[0].time, boxes[-1].time), round(float(confidences[at]), 4)
+        start, end, confidence = boxes[0].time, boxes[-1].time, round(float(confidences[at]), 4)
         labels = self.matcher.labels(votes, at)
-        return Match(source.name, track, *span, confidence, *labels, thumbnail, boxes)
+        return Match(source.name, track, start, end, confidence, *labels, thumbnail, boxes)
 
 
 def most_confident(findings: Sequence[Finding], limit: int) -> dict[Source, list[int]]:

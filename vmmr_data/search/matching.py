@@ -1,5 +1,6 @@
 """How well each track fits a query, given the classes that the model knows."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -16,6 +17,16 @@ from vmmr_data.search.results import Labels, described, year_spans
 
 _YEAR_ERROR = 3.0  # the spread of year regression, in years
 _LISTED = 12
+# One paint goes by either name of a group, so a reading of one is some evidence for the other.
+_SHADES = (
+    {"grey", "silver"},
+    {"beige", "tan", "gold"},
+    {"tan", "brown"},
+    {"gold", "yellow"},
+    {"red", "pink"},
+    {"pink", "purple"},
+)
+_SHADE_FIT = 0.4  # under a half: alone it makes no match
 
 
 class _Class(NamedTuple):
@@ -56,24 +67,41 @@ class Matcher:
         by_class = np.einsum("tk,tkc,tc->t", votes.shares, further, votes.colors)
         return np.asarray(by_color + by_class * self._year_fit(votes.years))
 
-    def labels(self, votes: Votes, at: int, must_fit: bool = True) -> Labels:
-        """The likeliest class and color of the track in row `at`."""
-        joint = (votes.shares[at, :, None] + 1e-9) * votes.colors[at]
-        fits = self._fits[votes.classes[at]] if must_fit else 1
-        row, color = np.unravel_index(np.argmax(joint * fits), joint.shape)
-        if votes.shares[at, row] == 0:
-            return Labels(None, None, None, COLORS[color])
+    def likeliest(self, votes: Votes, at: int) -> Labels:
+        """For the track in row `at`, whatever was asked for."""
+        color = COLORS[votes.colors[at].argmax()]
+        if not votes.shares[at, 0]:
+            return Labels(None, None, None, color)
+        return Labels(*self._named(votes, at, 0), color)
+
+    def labels(self, votes: Votes, at: int) -> Labels:
+        """The likeliest labels given that the track fits, down to the first that is in doubt."""
+        joint = votes.shares[at, :, None] * votes.colors[at] * self._fits[votes.classes[at]]
+        by_color = votes.colors[at] * self._fits[-1]
+        colors = joint.sum(axis=0) + by_color * (1 - votes.shares[at].sum())
+        shares = joint.sum(axis=1) / colors.sum()
+        named = [self._named(votes, at, row) for row in range(len(shares))]
+        best = named[shares.argmax()]
+        is_sure = [
+            shares[[n[:depth] == best[:depth] for n in named]].sum() > 0.5 for depth in (1, 2, 3)
+        ]
+        sure: list[Any] = [
+            label if keep else None for label, keep in zip(best, is_sure, strict=True)
+        ]
+        return Labels(sure[0], sure[1], sure[2], COLORS[colors.argmax()])
+
+    def _named(self, votes: Votes, at: int, row: int) -> tuple[str | None, str | None, int | None]:
         make, family, years = self._classes[votes.classes[at, row]]
-        year = years[0] if years and len(years) == 1 else None
-        if year is None and not np.isnan(votes.years[at]):
-            year = round(float(votes.years[at]))
-        return Labels(make, family, year, COLORS[color])
+        if years and len(years) == 1:
+            return make, family, years[0]
+        regressed = float(votes.years[at])
+        return make, family, None if math.isnan(regressed) else round(regressed)
 
     def _add(self, target: Target) -> str | None:
         """Mark what fits the target, or give the reason why nothing can."""
-        colors = [color in (target.colors or COLORS) for color in COLORS]
+        colors = _color_fits(target.colors or COLORS)
         if not (target.make or target.model or target.years):
-            self._fits[:, colors] = 1
+            self._fits = np.maximum(self._fits, colors)
             return None
         if not self._has_model:
             return (
@@ -88,7 +116,7 @@ class Matcher:
             return f"the model {self._name} knows no {asked} ({self._nearest(of_make, of_family)})"
         if target.years and not any(self._classes[at].years for at in rows):
             self._years += target.years
-        self._fits[np.ix_(rows, colors)] = 1
+        self._fits[rows] = np.maximum(self._fits[rows], colors)
         return None
 
     def _nearest(self, of_make: list[int], of_family: list[int]) -> str:
@@ -116,6 +144,11 @@ class Matcher:
 
 def same(asked: str | None, known: str | None) -> bool:
     return asked is None or key(asked) == key(known or "")
+
+
+def _color_fits(asked: Sequence[str]) -> Floats:
+    near = {color for group in _SHADES if group.intersection(asked) for color in group}
+    return np.array([1 if c in asked else _SHADE_FIT * (c in near) for c in COLORS], np.float32)
 
 
 def _share_a_year(asked: list[int] | None, known: range | None) -> bool:

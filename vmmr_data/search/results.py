@@ -33,7 +33,7 @@ class Sighting:
 
 @dataclass(frozen=True)
 class Match:
-    """The labels are the likeliest that fit the description; None where no model read them."""
+    """The labels are the likeliest that fit the description; None where in doubt."""
 
     video: str
     track: int

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _TRACKS_AT_ONCE = 32
 _LEGIBLE = 32  # a crop's quality is about its side in pixels; below this a make is a guess
+_HOPELESS = 0.15  # for each crop read: below this, the worse crops that are left will not help
 _SETTLED = 0.95  # a track whose pooled vote is this sure needs no further crop
 
 
@@ -61,7 +62,8 @@ class Voter:
                 weights, votes = zip(*ballots[track], strict=True)
                 mean = np.average(votes, axis=0, weights=weights)
                 pooled[track] = mean[:-1], None if np.isnan(mean[-1]) else float(mean[-1])
-                if mean[:-1].max() >= _SETTLED:
+                top = mean[:-1].max()
+                if top >= _SETTLED or top < _HOPELESS * len(votes):
                     waiting[track] = []
         return pooled
 

@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.names import Names
+from vmmr_data.core.progress import log
 from vmmr_data.core.table_files import candidates
 from vmmr_data.core.tables import Columns, read_rows
 from vmmr_data.core.workspace import PathLike
@@ -37,8 +38,11 @@ _COLUMNS = Columns(
     "the columns `frame`, `left`, `top`, `width` and `height`, and is not in MOT form",
 )
 _MOT = ("frame", "id", *_SIZED, "conf")
+_LEAST_CELLS = 6
+_LINES_ABOVE = 30
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,. \u00a0\u202f']\d{3})+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(([,. \u00a0\u202f'])\d{3})+(?!\d)")
+_DECIMALS = re.compile(r"([.,])(\d{1,2}|\d{4,})$")
 _YES_OR_NO = dict.fromkeys(("1", "1.0", "true", "yes", "y", "x"), True) | dict.fromkeys(
     ("0", "0.0", "false", "no", "n"), False
 )
@@ -62,15 +66,18 @@ def read_annotations(path: PathLike, names: Names | None = None) -> list[Annotat
     path, names = Path(path).expanduser(), names or Names()
     if not path.is_file():
         raise VmmrError(f"there are no annotations at {path}")
-    annotations = []
-    for line, cells in _mot_rows(path) or read_rows(path, _COLUMNS):
-        if len(cells) == 1 or cells.get("frame", "").casefold().startswith("frame"):
+    rows = list(_mot_rows(path) or read_rows(path, _COLUMNS))
+    annotations, mark = [], _decimal_mark(rows)
+    for line, cells in rows:
+        if len(cells) <= 1 or cells.get("frame", "").casefold().startswith("frame"):
             continue  # a note, or the header again
         try:
-            annotations.append(_annotation(cells, names))
+            annotations.append(_annotation(cells, mark, names))
         except ValueError as error:
             raise VmmrError(f"{path}, line {line}: {error}") from None
-    if annotations and all(max(each.box) <= 2 for each in annotations):
+    if not annotations:
+        log.warning("%s holds no boxes, so every match counts as false", path)
+    elif all(max(each.box) <= 2 for each in annotations):
         raise VmmrError(f"{path} gives its boxes as shares of the frame; give them in pixels")
     if any(each.frame == 0 for each in annotations):
         return [each._replace(frame=each.frame + 1) for each in annotations]
@@ -78,26 +85,28 @@ def read_annotations(path: PathLike, names: Names | None = None) -> list[Annotat
 
 
 def _mot_rows(path: Path) -> Iterator[tuple[int, Cells]] | None:
-    """None unless the file starts with six numbers, parted by a separator or by spaces."""
+    """None unless a line of numbers comes before any header. Spaces may part them too."""
     for rows in candidates(path):
         split = ((line, row if len(row) != 1 else row[0].split()) for line, row in rows)
-        filled = ((line, row) for line, row in split if any(row) and not row[0].startswith("#"))
-        if not (first := list(islice(filled, 1))):
-            return iter(())
-        if sum(bool(_NUMBER.fullmatch(cell)) for cell in first[0][1][:6]) == 6:
-            named = ((n, zip(_MOT, row, strict=False)) for n, row in (*first, *filled))
-            return ((line, {k: cell for k, cell in cells if cell}) for line, cells in named)
+        for first in islice(split, _LINES_ABOVE):
+            row = first[1]
+            if len(row) >= _LEAST_CELLS - 1 and any("frame" in cell.casefold() for cell in row):
+                break
+            if len(row) >= _LEAST_CELLS and all(map(_NUMBER.fullmatch, row[:2])):
+                named = ((n, zip(_MOT, row, strict=False)) for n, row in chain([first], split))
+                return ((line, {k: cell for k, cell in cells if cell}) for line, cells in named)
     return None
 
 
-def _annotation(cells: Cells, names: Names) -> Annotation:
+def _annotation(cells: Cells, mark: str, names: Names) -> Annotation:
     has_corners = "right" in cells or "bottom" in cells
-    left, top, right, bottom = (_number(cells, n) for n in (_CORNERS if has_corners else _SIZED))
+    columns = _CORNERS if has_corners else _SIZED
+    left, top, right, bottom = (_number(cells, name, mark) for name in columns)
     if not has_corners:
         right, bottom = left + right, top + bottom
     if right <= left or bottom <= top:
         raise ValueError("the box is empty")
-    frame = _whole_number(cells, "frame")
+    frame = _frame(cells)
     if (ignore := _YES_OR_NO.get(cells.get("ignore", "no").casefold())) is None:
         raise ValueError(f"`ignore` is '{cells['ignore']}', which is neither yes nor no")
     vehicle = names.resolve(
@@ -125,22 +134,31 @@ def plain_id(text: str) -> str:
     return number[1] if number else text.strip().casefold()
 
 
-def _number(cells: Cells, name: str) -> float:
-    if not (text := cells.get(name, "").replace("\N{MINUS SIGN}", "-")):
-        raise ValueError(f"`{name}` is empty")
-    if re.fullmatch(r"[1-7],\d{3}", text):
-        raise ValueError(
-            f"`{name}` is '{text}', which may be thousands or a decimal; drop the comma"
-        )
+def _decimal_mark(rows: list[tuple[int, Cells]]) -> str:
+    """Empty where no box shows it: `1,005` alone may be a thousand and five."""
+    cells = (cells.get(name, "") for _, cells in rows for name in (*_SIZED, "right", "bottom"))
+    return next((found[1] for cell in cells if (found := _DECIMALS.search(cell))), "")
+
+
+def _number(cells: Cells, name: str, mark: str = "") -> float:
+    if not (written := cells.get(name)):
+        raise ValueError(f"`{name}` has no value")
+    text = written.replace("\N{MINUS SIGN}", "-")
+    if (grouped := _THOUSANDS.match(text)) and grouped[2] not in (mark or ".", ","):
+        text = text.replace(grouped[2], "")
+    elif grouped and grouped[2] == "," != mark:
+        if not mark:
+            raise ValueError(f"`{name}` is '{text}', which may be thousands or a decimal")
+        text = text.replace(",", "")
     if not (_NUMBER.fullmatch(text) and math.isfinite(value := float(text.replace(",", ".")))):
-        raise ValueError(f"`{name}` is '{text}', which is not a plain number")
+        raise ValueError(f"`{name}` is '{written}', which is not a plain number")
     return value
 
 
-def _whole_number(cells: Cells, name: str) -> int:
-    text = cells.get(name, "")
+def _frame(cells: Cells) -> int:
+    text = cells.get("frame", "")
     if _THOUSANDS.fullmatch(text) and not text.endswith(".000"):
         return int(re.sub(r"\D", "", text))
-    if (value := _number(cells, name)) < 0 or not value.is_integer():
-        raise ValueError(f"`{name}` is '{text}', which is not a frame's number")
+    if (value := _number(cells, "frame")) < 0 or not value.is_integer():
+        raise ValueError(f"`frame` is '{text}', which is not a frame's number")
     return int(value)

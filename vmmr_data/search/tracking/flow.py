@@ -36,4 +36,5 @@ def _shifts(boxes: Floats, source: Pixels, target: Pixels) -> Floats:
     )
     is_lost = np.repeat(found == 0, 2, axis=1).reshape(points.shape)
     moves = np.ma.array(moved.reshape(points.shape) - points, mask=is_lost)
-    return np.asarray(np.ma.median(moves, axis=1).filled(0), np.float32)
+    medians = np.ma.median(moves, axis=1)  # type: ignore[no-untyped-call]
+    return np.asarray(medians.filled(0), np.float32)

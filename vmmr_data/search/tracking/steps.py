@@ -1,7 +1,7 @@
 """Cuts a video into steps: runs of frames, of which the detector sees only the last."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ class Step(NamedTuple):
 
 def detected_steps(
     video: Video, finder: Finder, options: SearchOptions, duration: float | None
-) -> Iterator[tuple[Step, Detections | None]]:
+) -> Generator[tuple[Step, Detections | None]]:
     def detect(step: Step) -> tuple[Step, Detections | None]:
         return step, None if step.pixels is None else finder.find(step.pixels, options.detect_size)
 

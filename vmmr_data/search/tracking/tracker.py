@@ -5,6 +5,7 @@ from typing import Any
 
 import norfair
 import numpy as np
+from numpy.typing import NDArray
 
 from vmmr_data.curation.cleaning.backbones import Floats, Pixels
 from vmmr_data.curation.cropping.detections import areas, overlaps
@@ -22,15 +23,15 @@ _PLACE, _LOOK, _MOTION = 0.8, 1.5, 0.5
 _MOST_SWERVE = 1.2  # the flow in a half-hidden vehicle's box is that of the one in front
 
 
-class _Distance(norfair.Distance):  # type: ignore[misc]
+class _Distance(norfair.Distance):
     """How far a detection is from a track's place, look and motion."""
 
     def __init__(self, tracks: dict[int, Track]) -> None:
         self._tracks = tracks
 
-    def get_distances(self, objects: Sequence[Any], candidates: Any) -> Floats:
+    def get_distances(self, objects: Sequence[Any], candidates: Any) -> NDArray[np.float64]:
         if not objects:
-            return np.zeros((len(candidates), 0), np.float32)
+            return np.zeros((len(candidates), 0))
         tracks = [self._tracks[each.id] for each in objects]
         seen: list[Seen] = [each.data for each in candidates]
         boxes, motions = np.array([e.box for e in seen]), np.array([e.velocity for e in seen])
@@ -51,7 +52,7 @@ class _Distance(norfair.Distance):  # type: ignore[misc]
         swerve = np.nan_to_num(change / (speeds + np.sqrt(areas(boxes))[:, None] / 2 + 1))
         unlike = unlikeness(looks, np.array([track.look for track in tracks]))
         distance = _PLACE * (1 - overlap) + _LOOK * unlike + _MOTION * swerve.clip(max=_MOST_SWERVE)
-        return np.where(overlap >= _LEAST_OVERLAP, distance, 1).astype(np.float32)
+        return np.where(overlap >= _LEAST_OVERLAP, distance, 1).astype(np.float64)
 
 
 class Tracker:
@@ -83,7 +84,7 @@ class Tracker:
         scores = found.scores.tolist(), found.vehicle_scores.tolist()
         seen = [Seen(now, *own) for own in zip(found.boxes, motions, looks, *scores, strict=True)]
         quality = dict(zip(map(id, seen), qualities(found, self._size).tolist(), strict=True))
-        alive = self._norfair.update(
+        alive: list[Any] = self._norfair.update(
             [norfair.Detection(each.box.reshape(2, 2).astype(float), data=each) for each in seen]
         )
         for track in self._tracks.values():

@@ -2,14 +2,14 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 
 from vmmr_data.search.video.reading import Frame
 
 _WAITING = 15
 
 
-def newest_runs(frames: Iterable[Frame], period: float) -> Iterator[list[Frame]]:
+def newest_runs(frames: Iterable[Frame], period: float) -> Generator[list[Frame]]:
     """Runs of frames that span `period` or more, each ending with the newest there is."""
     waiting = deque[Frame](maxlen=_WAITING)
     changed = threading.Condition()

@@ -2,11 +2,13 @@
 
 import itertools
 from collections.abc import Iterator
+from time import monotonic
 from typing import NamedTuple
 
 import av
 import cv2
 import numpy as np
+from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from vmmr_data.curation.cleaning.backbones import Pixels
@@ -16,6 +18,7 @@ _PATIENCE = 10.0  # seconds that a stream may stay silent
 _NETWORK = "http,https,tls,tcp,udp,rtp,srtp,rtmp,rtmps,crypto,httpproxy"
 _CLOCK_RESET = 1.0  # seconds; a longer step back is a new recording joined to the last
 _USUAL_RATE = 25
+_UNTIMED = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")  # FFmpeg makes their times up
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
@@ -61,7 +64,7 @@ class Video:
         self._tick = float(stream.time_base)
         self.is_live = bool(source.address) and not self._container.duration
         is_guess = self._container.duration_estimation_method == "bitrate"
-        self.stated_seconds = None if is_guess else _stated_seconds(stream)
+        self.stated_seconds = None if is_guess else _stated_seconds(self._container, stream)
         pictures = self._decode(stream)
         if (first := next(pictures, None)) is None:
             raise VideoError(f"{self._name} has no frame that can be decoded")
@@ -73,18 +76,16 @@ class Video:
         self._container.close()
 
     def frames(self) -> Iterator[Frame]:
-        # AVI stores only decoding times, which run late where frames are stored out of order.
-        is_avi, start = self._container.format.name == "avi", self._container.start_time
-        origin = None if start is None or self.is_live or is_avi else start / av.time_base
+        kind, start = self._container.format.name, self._container.start_time
+        origin = None if start is None or self.is_live or kind == "avi" else start / av.time_base
         time, period = -np.inf, 1 / self.rate
         for picture in self._pictures:
             self.count += 1
-            if (ticks := picture.dts if is_avi else picture.pts) is None:
+            if (stamp := self._stamp(picture, kind)) is None:
                 time = self.seconds
                 if self.count == 1:
                     self.notes.append(f"it has no times, so {self.rate:g} frames a second is taken")
             else:
-                stamp = ticks * self._tick
                 if origin is None or stamp - origin < time - _CLOCK_RESET:
                     origin = stamp - self.seconds
                 time = max(stamp - origin, time, 0.0)
@@ -102,6 +103,13 @@ class Video:
         )
         pixels = scaled.to_ndarray()
         return np.asarray(cv2.rotate(pixels, _TURNS[self._turns]) if self._turns else pixels)
+
+    def _stamp(self, picture: av.VideoFrame, kind: str) -> float | None:
+        if kind in _UNTIMED:
+            return monotonic() if self.is_live else None
+        # AVI stores only decoding times, which run late by the same lag for every frame.
+        ticks = picture.dts if kind == "avi" else picture.pts
+        return None if ticks is None else ticks * self._tick
 
     def _decode(self, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
         try:
@@ -128,11 +136,11 @@ class Video:
             self.notes.append(f"damaged frames were passed over: {self._damaged:,}")
 
 
-def _stated_seconds(stream: av.VideoStream) -> float | None:
+def _stated_seconds(container: InputContainer, stream: av.VideoStream) -> float | None:
     """The container's own length will not do where the sound outlasts the picture."""
-    if stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
-    container = stream.container
+    # FFmpeg shortens a cut AVI's duration, but not its count of frames.
+    if ticks := stream.frames if container.format.name == "avi" else stream.duration:
+        return ticks * float(stream.time_base)
     if len(container.streams) == 1 and container.duration:
         return float(container.duration / av.time_base)
     clock = stream.metadata.get("DURATION", "").split(":")  # Matroska's

@@ -36,8 +36,8 @@ class Source:
 def find_sources(videos: Iterable[PathLike]) -> list[Source]:
     """In the order given, each once."""
     sources: dict[object, Source] = {}
-    for video in map(os.fspath, videos):
-        for source in _sources(video):
+    for video in videos:
+        for source in _sources(os.fspath(video)):
             sources.setdefault(source.address or source.file, source)
     if not sources:
         raise UsageError("name a video, a folder of videos or a stream's address")

@@ -64,8 +64,11 @@ def main(scratch, runs=3, most=None):
     costs = {k: median_cost([measure(c()) for _ in range(runs)]) for k, c in commands.items()}
     print(f"{len(files):,} photos\n")
     print_table(
-        ["whole process", "s", "CPU s", "MB", "photos/s"],
-        [[name, *cost.cells(), f"{len(files) / cost.seconds:.0f}"] for name, cost in costs.items()],
+        ["whole process", "s", "CPU s", "photos/s"],
+        [
+            [name, *cost.cells()[:2], f"{len(files) / cost.seconds:.0f}"]
+            for name, cost in costs.items()
+        ],
     )
     warm = {"plain loop": float((scratch / "seconds").read_text()), "`label`": seconds_in_process()}
     print_table(

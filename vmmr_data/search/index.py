@@ -62,12 +62,13 @@ class Index(Database):
         self.execute("INSERT INTO about VALUES (?)", [json.dumps(about)])
 
     def add_track(self, rows: NDArray[np.void], colors: Floats, crops: Iterable[Crop]) -> int:
-        track = self.execute("INSERT INTO tracks (colors) VALUES (?)", [colors.tobytes()]).lastrowid
-        self.execute("INSERT INTO paths VALUES (?, ?)", [track, rows.tobytes()])
+        track = self.execute("INSERT INTO paths (rows) VALUES (?)", [rows.tobytes()]).lastrowid
         self.executemany(
             "INSERT INTO crops VALUES (?, ?, ?, ?)",
             [(track, crop.quality, json.dumps(crop.box), crop.jpeg) for crop in crops],
         )
+        # Last, so that Ctrl-C on a stream leaves no track without its crops.
+        self.execute("INSERT INTO tracks VALUES (?, ?)", [track, colors.tobytes()])
         return int(track or 0)
 
     def path(self, track: int) -> NDArray[np.void]:

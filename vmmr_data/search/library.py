@@ -1,9 +1,11 @@
 """Opens a video's index, after making what it lacks. Heavy libraries load only for that."""
 
+import hashlib
 import tempfile
 from collections.abc import Callable
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
+from importlib.resources import files
 from pathlib import Path
 
 from vmmr_data.core.files import digest
@@ -11,6 +13,13 @@ from vmmr_data.search.index import VERSION, Index, is_whole
 from vmmr_data.search.options import SearchOptions
 from vmmr_data.search.video.sources import Source, fingerprint
 from vmmr_data.search.voting import Voter
+
+
+@cache
+def _code_version() -> str:
+    """The color reader is named by its file, since importing it would slow every later query."""
+    layer = files("vmmr_data.labeling").joinpath("colors.safetensors").read_bytes()
+    return digest(VERSION, hashlib.sha256(layer).hexdigest())
 
 
 class Library:
@@ -38,7 +47,7 @@ class Library:
     def _of_file(self, source: Source, file: Path) -> tuple[Path, bool]:
         own = self._options
         settings = float(own.detect_rate), own.detect_size, own.min_size, own.detector
-        path = self._folder / f"{digest(VERSION, fingerprint(file), *settings)}.sqlite"
+        path = self._folder / f"{digest(_code_version(), fingerprint(file), *settings)}.sqlite"
         if is_whole(path):
             return path, True
         from filelock import FileLock

@@ -136,7 +136,8 @@ export class Board extends EventTarget {
     const focus = index === this.cursor && this.focus;
     cell.querySelectorAll(".tile").forEach((figure, at) => {
       const atCursor = figure.classList.toggle("cursor", cell.card.tiles[at] === focus);
-      figure.ariaSelected = atCursor || this.selected.has(index);
+      const chosen = String(atCursor || this.selected.has(index));
+      if (figure.ariaSelected !== chosen) figure.ariaSelected = chosen;
     });
   }
 

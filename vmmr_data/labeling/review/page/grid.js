@@ -65,15 +65,17 @@ export class Grid {
   }
 
   draw() {
-    const top = this.top;
+    // Read once: after a cell is added, each reading would lay out the page again.
+    const [top, scrolled] = [this.top, this.scroller.scrollTop];
     const near = this.nearScreen();
     this.#keepOnly(new Set(near));
     for (const index of near) {
       if (!this.cells.has(index)) this.cells.set(index, this.#canvas.appendChild(h("div.cell")));
       const cell = this.cells.get(index);
       const x = PADDING + (index % this.columns) * this.width;
-      const y = Math.floor(index / this.columns) * this.height - top + this.scroller.scrollTop;
-      cell.style.translate = `${x}px ${Math.round(y)}px`;
+      const y = Math.floor(index / this.columns) * this.height - top + scrolled;
+      const place = `${x}px ${Math.round(y)}px`;
+      if (cell.place !== place) cell.style.translate = cell.place = place;
       this.paint(cell, index);
     }
     // Nothing is fetched for the screens that a dragged scroll bar flies past.

@@ -37,7 +37,8 @@ def labelled(scratch, name, rows, as_is=False):
 def scored(name, pairs):
     """`pairs`: our color or None, and the true one."""
     right = [ours == true for ours, true in pairs if ours]
-    return [name, len(pairs), f"{len(right) / len(pairs):.1%}", f"{np.mean(right):.1%}", sum(right)]
+    share = f"{np.mean(right):.1%}" if right else ""
+    return [name, len(pairs), f"{len(right) / len(pairs):.1%}", share, sum(right)]
 
 
 def web_pictures(scratch):
@@ -45,9 +46,22 @@ def web_pictures(scratch):
     for number, file in enumerate(sorted(DATA.glob("colors/test/*/*"))):
         # Out of its folder, whose name `import` would read as the color.
         truth[shutil.copy(file, scratch.resolve() / f"{number}{file.suffix}")] = file.parent.name
-    _, photos = labelled(scratch, "colors", [{"path": file} for file in truth], as_is=True)
+    workspace, photos = labelled(scratch, "colors", [{"path": file} for file in truth], as_is=True)
+    yield from by_pass("9-color test photos", photos, truth)
+
+    vmmr_data.import_photos(workspace, DATA / "colors/train", vmmr_data.ImportOptions(as_is=True))
+    summary = vmmr_data.label(workspace)
+    print(f"with seeds\n{summary}\n", file=sys.stderr)
+    assert summary.seeds, "the folders' names were not read as colors"
+    photos = vmmr_data.list_photos(workspace, status="kept", decisions=True)
+    tested = [photo for photo in photos if Path(photo["source"]) in truth]
+    yield from by_pass("the same, with the training photos as seeds", tested, truth)
+
+
+def by_pass(name, photos, truth):
+    assert all(photo["color_source"] != "source" for photo in photos), "a color was not hidden"
     pairs = [(FOLDED.get(p["color"], p["color"]), truth[Path(p["source"])]) for p in photos]
-    yield scored("9-color test photos", pairs)
+    yield scored(name, pairs)
     for reason in ("pass 1", "pass 2"):
         own = [p["decisions"].get("color", {}).get("reason") == reason for p in photos]
         yield scored(
@@ -69,6 +83,8 @@ def dealer(scratch):
     ours.update({said[p["source"]]["listing"]: alike(p["color"]) for p in photos})
     yield scored("a dealer's listings", [(ours[name], true) for name, true in truth.items()])
 
+    vmmr_data.crop(workspace)
+    photos = list(vmmr_data.list_photos(workspace, status="kept"))
     reader, chance, crops = load_color_reader(), random.Random(0), []
     for photo in photos:
         crops.append(

@@ -48,18 +48,18 @@ def main(scratch, runs=3, most=None):
         shutil.rmtree(scratch / "run", ignore_errors=True)
         return shutil.copytree(workspace, scratch / "run")
 
-    def seconds_in_process():
-        workspace, start = fresh(cropped), time.perf_counter()
+    def seconds_in_process(source):
+        workspace, start = fresh(source), time.perf_counter()
         vmmr_data.label(workspace)
         return time.perf_counter() - start
 
-    seconds_in_process()  # compiles the network, once
+    seconds_in_process(cropped)  # compiles the network, once
     loop = [sys.executable, "-c", PLAIN_LOOP, scratch / "files.txt", scratch / "seconds"]
     commands = {
         "plain torchvision loop": lambda: loop,
         "`label` after `crop`": lambda: [*VMMR_DATA, "label", "-w", fresh(cropped)],
         "`label` again": lambda: [*VMMR_DATA, "label", "-w", scratch / "run"],
-        "`label` with its `crop`": lambda: [*VMMR_DATA, "label", "-w", fresh(cleaned)],
+        "`label` with no boxes yet": lambda: [*VMMR_DATA, "label", "-w", fresh(cleaned)],
     }
     costs = {k: median_cost([measure(c()) for _ in range(runs)]) for k, c in commands.items()}
     print(f"{len(files):,} photos\n")
@@ -70,7 +70,11 @@ def main(scratch, runs=3, most=None):
             for name, cost in costs.items()
         ],
     )
-    warm = {"plain loop": float((scratch / "seconds").read_text()), "`label`": seconds_in_process()}
+    warm = {
+        "plain loop": float((scratch / "seconds").read_text()),
+        "`label` after `crop`": seconds_in_process(cropped),
+        "`label` with no boxes yet": seconds_in_process(cleaned),
+    }
     print_table(
         ["without imports", "photos/s"], [[k, round(len(files) / s)] for k, s in warm.items()]
     )

@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import cv2
 import pytest
 from PIL import Image
 
@@ -23,6 +24,10 @@ def questions(workspace):
             "SELECT scope, value, reason FROM decisions WHERE field = 'unsure_color' ORDER BY 3"
         )
         return [tuple(row) for row in rows]
+
+
+def first_frame(video):
+    return cv2.VideoCapture(str(video)).read()[1][..., ::-1]
 
 
 def colors(lot):
@@ -73,6 +78,21 @@ def test_the_vehicle_is_judged_and_not_the_background(lot, cars):
     lot.bring_in(as_is=True)
     label(lot.workspace)
     assert colors(lot) == {"scene": ("white", "model")}
+
+
+def test_the_detector_is_asked_only_where_a_whole_listing_shows_no_vehicle(lot, real_data):
+    street = Image.fromarray(first_frame(real_data / "video/udacity-test_video.mp4"))
+    lot.add("lone", street)
+    lot.add("far", street.transpose(Image.Transpose.FLIP_LEFT_RIGHT), listing="one")
+    lot.add("near", real_data / "dealers/lot-a/14 Toyota Corolla/10.jpg", listing="one")
+    lot.bring_in(as_is=True)
+    assert label(lot.workspace).read == 3
+    photos = lot.photos(decisions=True)
+    placed = {name: p["decisions"].get("box", {}).get("reason") for name, p in photos.items()}
+    assert placed == {"lone": "detector", "far": None, "near": "box head"}
+    assert label(lot.workspace, LabelOptions(min_confidence=0.7)).read == 0
+    vmmr_data.crop(lot.workspace, vmmr_data.CropOptions(min_confidence=0))
+    assert lot.photos()["near"]["box"] == photos["near"]["box"]
 
 
 def test_a_rerun_reads_only_what_is_new_and_finishes_a_killed_one(lot, cars, monkeypatch):

@@ -14,7 +14,7 @@ from vmmr_data.core.names import COLORS
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.cleaning.backbones import Floats
 from vmmr_data.labeling.color_reader import head_version, store_layer
-from vmmr_data.labeling.groups import Groups, Photo, replace_guesses
+from vmmr_data.labeling.groups import Groups, Photo, kept_photos, replace_guesses
 from vmmr_data.labeling.options import LabelOptions
 from vmmr_data.labeling.paint_cache import paint_vectors
 from vmmr_data.labeling.passes import NO_COLOR, Evidence, Verdicts, run_passes
@@ -27,14 +27,13 @@ def label_colors(
     workspace: Workspace, catalog: Catalog, photos: Sequence[Photo], options: LabelOptions
 ) -> LabelSummary:
     groups = Groups(catalog, photos, lambda photo: (photo.color, photo.color_source))
-    facts = "".join(f"{p.id}{p.sha256}{p.stored_box}{p.color}{p.color_source}" for p in photos)
-    rules = head_version(), options.min_confidence, options.second_pass
-    state = digest(rules, facts, groups.sizes.tolist(), groups.cars.tolist())
-    if catalog.note("color state") == state:
+    if catalog.note("color state") == _state(photos, groups, options):
         return msgspec.json.decode(catalog.note("color summary") or "", type=LabelSummary)
     summary, guesses, layer = LabelSummary(0, 0, {}, {}, 0, 0, [], 0, 0), [], None
     if photos:
-        vectors, read = paint_vectors(workspace, groups.photos, options.workers)
+        vectors, read = paint_vectors(workspace, catalog, groups.photos, options.workers)
+        boxes = {photo.id: photo.stored_box for photo in kept_photos(catalog)} if read else {}
+        photos = [p._replace(stored_box=p.stored_box or boxes.get(p.id)) for p in photos]
         evidence = _evidence(groups, vectors)
         verdicts = run_passes(evidence, options.min_confidence, options.second_pass)
         guesses = list(_guesses(groups, verdicts))
@@ -45,8 +44,14 @@ def label_colors(
     with catalog.transaction():
         store_layer(catalog, layer)
         catalog.set_note("color summary", msgspec.json.encode(replace(summary, read=0)).decode())
-        catalog.set_note("color state", state)
+        catalog.set_note("color state", _state(photos, groups, options))
     return summary
+
+
+def _state(photos: Sequence[Photo], groups: Groups, options: LabelOptions) -> str:
+    facts = "".join(f"{p.id}{p.sha256}{p.stored_box}{p.color}{p.color_source}" for p in photos)
+    rules = head_version(), options.min_confidence, options.second_pass
+    return digest(rules, facts, groups.sizes.tolist(), groups.cars.tolist())
 
 
 def _evidence(groups: Groups, vectors: Floats) -> Evidence:

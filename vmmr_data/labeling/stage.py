@@ -16,18 +16,22 @@ from vmmr_data.labeling.summary import LabelSummary
 def label(workspace: PathLike, options: LabelOptions | None = None) -> LabelSummary:
     """Give each kept photo a color, and queue what is unsure or suspect for `review`.
 
-    New photos are cleaned and cropped first. What a source or a person said stands.
+    New photos are cleaned first. What a source or a person said stands.
     """
     workspace = Workspace(workspace)
     options = options or workspace.options(LabelOptions)
     clean_as_before(workspace)
     with workspace.catalog() as catalog:
         workspace.remember_flags(catalog, options)
-    return label_clean_photos(workspace, options)
+    return label_clean_photos(workspace, options, crop_first=options.suspects)
 
 
-def label_clean_photos(workspace: Workspace, options: LabelOptions) -> LabelSummary:
-    find_boxes(workspace, workspace.last_options(CropOptions))
+def label_clean_photos(
+    workspace: Workspace, options: LabelOptions, crop_first: bool = True
+) -> LabelSummary:
+    """Colors need no exact boxes, but a run that will place them anyway should judge by them."""
+    # Even for no photos, this drops the boxes that were placed under other settings.
+    find_boxes(workspace, workspace.last_options(CropOptions), None if crop_first else ())
     with workspace.stage("label", options) as catalog:
         photos = kept_photos(catalog)
         summary = label_colors(workspace, catalog, photos, options)

@@ -44,10 +44,15 @@ class Locator:
         self._head = open_session(HEAD, [])
         self._detector_lock = threading.Lock()  # PyTorch spreads one photo over all cores
 
-    def locate(self, pixels: Pixels) -> Located:
+    def glance(self, pixels: Pixels) -> Located:
+        """The head's box, however unsure it is."""
         [box], [confidence] = self._head.run(None, feature_maps(self._backbone, pixels))
-        if confidence > self._options.min_confidence:
-            return Located(tuple(box.tolist()), "box head", round(float(confidence), 3))
+        return Located(tuple(box.tolist()), "box head", round(float(confidence), 3))
+
+    def locate(self, pixels: Pixels) -> Located:
+        located, least = self.glance(pixels), self._options.min_confidence
+        if located.score >= least and least < 1:
+            return located
         with self._detector_lock:
             from vmmr_data.curation.cropping.detector import load_detector
 

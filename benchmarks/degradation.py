@@ -17,8 +17,7 @@ from PIL import Image
 
 import vmmr_data
 from vmmr_data.augment.filter_ranges import FILTERS, THESIS
-from vmmr_data.training.features import cached_features
-from vmmr_data.training.model import load_model
+from vmmr_data.training.recognizer import Recognizer
 
 SIZES = (8, 16, 32)
 VALIDATION = 5
@@ -67,15 +66,15 @@ def main():
     tested = [row for row in rows if row["split"] == "test"][arguments.half :: 2]
     truth = [(row["make"], row["model"], int(row["year"])) for row in tested]
     files = [shrunk(row["path"], side, scratch) for side in SIDES for row in tested]
-    features = cached_features(workspace, files, training.backbone, training)
     table = []
     for target, mix in itertools.product(arguments.targets, MIXES):
         options = vmmr_data.BalanceOptions(by="year", target=target, **MIXES[mix])
         vmmr_data.balance(workspace, "cars", options)
         vmmr_data.train(workspace, "cars", training)
-        model = load_model(workspace.model("cars"))
-        classes = [tuple(labels.values()) for labels in model.classes.values()]
-        said = model.head.probabilities(features).argmax(axis=1).reshape(len(SIDES), -1)
+        recognizer = Recognizer(workspace.model("cars"))
+        classes = [tuple(labels.values()) for labels in recognizer.model.classes.values()]
+        probabilities = recognizer.read_files(workspace, files, None).probabilities
+        said = probabilities.argmax(axis=1).reshape(len(SIDES), -1)
         right = said == [classes.index(name) for name in truth]
         small = np.mean([sizes[classes[number]] == SIZES[0] for number in said[-1]])
         table.append([mix, target, *(f"{share:.1%}" for share in (*right.mean(axis=1), small))])

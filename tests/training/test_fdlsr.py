@@ -2,11 +2,16 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_digits
 from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer
+from sklearn.svm import LinearSVC
+from sklearn.utils.estimator_checks import check_estimator
 
 from vmmr_data import FDLSR
-from vmmr_data.training.model import Examples
-from vmmr_data.training.scores import score
-from vmmr_data.training.siglip_fdlsr import fit_head
+from vmmr_data.training.classifiers import fit_classifiers
+from vmmr_data.training.frozen import fit_head
+from vmmr_data.training.heads import Examples
 
 
 def test_the_projection_is_that_of_the_papers_equations():
@@ -25,6 +30,7 @@ def test_the_projection_is_that_of_the_papers_equations():
 
 
 def test_it_classifies_as_a_scikit_learn_estimator():
+    check_estimator(FDLSR(), on_skip=None)
     assert cross_val_score(FDLSR(), *load_digits(return_X_y=True)).mean() > 0.88
 
 
@@ -36,11 +42,19 @@ def test_names_that_mean_nothing_do_no_harm():
     features, names = (v / np.linalg.norm(v, axis=1, keepdims=True) for v in (features, names))
     cars = np.arange(900).astype(str)
     train, val = (Examples(features[k], truth[k], cars[k]) for k in (np.s_[:400], np.s_[400:500]))
-    head = fit_head(train, val, names)
-    assert np.mean(head.probabilities(features[500:]).argmax(axis=1) == truth[500:]) > 0.97
+    head = fit_head(train, val, names).head
+    assert np.mean(head.logits(features[500:]).argmax(axis=1) == truth[500:]) > 0.97
 
 
-def test_scores_count_photos_and_classes():
-    probabilities = np.array([[7, 6, 5, 4, 3, 2]] * 4, float)
-    scores = score("test", probabilities, np.array([0, 0, 4, 5]), list("abcdef"))
-    assert (scores.top1, scores.top5, scores.mean_class_top1) == (0.5, 0.75, 1 / 3)
+@pytest.mark.parametrize("classes", [2, 10])
+def test_the_stored_classifiers_answer_as_scikit_learns(classes):
+    x, labels = load_digits(n_class=classes, return_X_y=True)
+    heads = fit_classifiers(Examples(x[:200], labels[:200], labels[:200]))
+    pipelines = {
+        "svm": make_pipeline(Normalizer(), LinearSVC(random_state=0)),
+        "fdlsr-svm": make_pipeline(FDLSR(), LinearSVC(random_state=0)),
+        "fdlsr-knn": make_pipeline(FDLSR(), KNeighborsClassifier(1)),
+    }
+    for name, pipeline in pipelines.items():
+        expected = pipeline.fit(x[:200], labels[:200]).predict(x[200:])
+        assert heads[name].logits(x[200:]).argmax(axis=1).tolist() == expected.tolist()

@@ -28,6 +28,12 @@ def fast_type(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def mixed_type(device: torch.device, network: torch.nn.Module) -> torch.dtype:
+    """On a CPU, depthwise convolutions take twice as long in bfloat16."""
+    depthwise = any(getattr(layer, "groups", 1) > 32 for layer in network.modules())
+    return torch.float32 if depthwise and device.type == "cpu" else fast_type(device)
+
+
 def load_pretrained(
     kind: Any, name: str, files: Sequence[str], device: torch.device, dtype: torch.dtype
 ) -> Any:

@@ -24,7 +24,7 @@ class Answer(NamedTuple):
 class _Level(NamedTuple):
     name: str
     groups: list[int]  # of each class
-    labels: dict[int, Mapping[str, Any]]  # of each group
+    labels: Mapping[int, Mapping[str, Any]]  # of each group
     floor: float
 
 

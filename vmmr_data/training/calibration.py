@@ -50,11 +50,12 @@ def logit_scale(logits: Floats, truth: NDArray[np.intp]) -> float:
 def familiarity_floors(logits: Floats, truth: NDArray[np.intp]) -> tuple[float, float]:
     """How high the top logit must be to name a class, and to name only its make.
 
-    Without its own class's logit, a photo stands for a car that the model never learnt. The first
-    floor lies halfway between the two kinds, or lower where that would doubt many known cars.
+    Without its own class's logit, a photo stands for a car that the model never learnt. Where
+    the two kinds lie far apart, the floor leaves room for known cars in photos worse than these.
     """
     known, others = logits.max(axis=1), logits.copy()
     others[np.arange(len(truth)), truth] = -np.inf
-    usual, strange = np.median(known), np.median(others.max(axis=1))
-    floor = min((usual + strange) / 2, np.quantile(known, _KNOWN_CARS_DOUBTED, method="lower"))
-    return float(floor), float(floor - (usual - floor) / 2)
+    usual, weak = np.median(known), np.quantile(known, _KNOWN_CARS_DOUBTED, method="lower")
+    halfway = (usual + np.median(others.max(axis=1))) / 2
+    floor = min((halfway + weak) / 2, weak)
+    return float(floor), float(floor - (usual - floor) / 4)

@@ -9,7 +9,7 @@ from vmmr_data.core.files import digest
 from vmmr_data.core.progress import log
 from vmmr_data.core.quantized import int8_graph, onnx_graph
 from vmmr_data.core.weights import model_folder
-from vmmr_data.training.recipes import SIGLIP, Recipe
+from vmmr_data.training.recipes import Recipe
 from vmmr_data.training.runners import OnnxRunner, Runner, TorchRunner, means_cpu
 
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ class Encoder:
     """Its `runner` gives `features`, and loads only when there are some to compute."""
 
     def __init__(self, backbone: str, device: str, workers: int | None) -> None:
-        backbone = backbone or SIGLIP
         if "/" not in backbone and not Path(backbone).is_dir():
             from vmmr_data.training.networks.trunks import hub_name
 

@@ -34,7 +34,8 @@ class Sight(NamedTuple):
 def named_photos(workspace: Workspace, paths: PathLike | Sequence[PathLike]) -> list[str]:
     """A folder stands for all photos under it. Each path starts exactly as it was given."""
     photos = []
-    for given in map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths):
+    for named in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        given = os.fspath(named)
         path = Path(given).expanduser()
         if not path.exists():
             raise VmmrError(f"no file or folder at {given}")

@@ -88,8 +88,9 @@ def fit_network(job: Job, folder: Path) -> Result:
         from vmmr_data.training.recognizer import Recognizer
 
         (folder / GRAPH).write_bytes(checked_graph(Recognizer(folder, "cpu"))[0])
-    misses = np.subtract(*_known(val["years"], targets["years"])) if "years" in val else []
-    year_error = float(np.abs(misses).mean()) if len(misses) else None
+    year_error = None
+    if "years" in val and (misses := np.subtract(*_known(val["years"], targets["years"]))).size:
+        year_error = float(np.abs(misses).mean())
     return Result(_validation(job, val["logits"]), compared, year_error)
 
 

@@ -17,7 +17,7 @@ class Examples(NamedTuple):
         return Examples._make(column[chosen] for column in self)
 
     def plus(self, other: "Examples") -> "Examples":
-        return Examples._make(np.concatenate(columns) for columns in zip(self, other, strict=True))
+        return Examples._make(map(np.concatenate, zip(self, other, strict=True)))  # type: ignore[arg-type]
 
 
 class Head(NamedTuple):

@@ -33,11 +33,9 @@ def heatmaps(module: Finished, image: Pixels) -> tuple[Floats, dict[str, Floats]
     best, probabilities = int(logits.argmax()), logits.detach().softmax(0).cpu().numpy()
     # What all classes share says nothing of this one.
     gradients = torch.autograd.grad(logits[best] - logits.mean(), maps)
-    grids = [
-        (_grid(own, body), _grid(slope, body)) for own, slope in zip(maps, gradients, strict=True)
-    ]
     # A class token leaves the last block's patches with no say, so the block before it speaks.
-    found = {"grad-cam": grad_cam(*next((g for g in reversed(grids) if g[1].any()), grids[-1]))}
+    last = -1 if _grid(gradients[-1], body).any() else 0
+    found = {"grad-cam": grad_cam(_grid(maps[last], body), _grid(gradients[last], body))}
     with _guided(module):
         logits = module.raw(pixels)["logits"][0]
         [slopes] = torch.autograd.grad(logits[best] - logits.mean(), pixels)
@@ -50,7 +48,7 @@ def heatmaps(module: Finished, image: Pixels) -> tuple[Floats, dict[str, Floats]
 def _last_layers(body: Any) -> list[nn.Module]:
     if hasattr(body, "trunk"):
         return list(body.trunk.block_ends()[-2:])
-    return [body.body.encoder.layers[-1].layer_norm1]
+    return [body.body.post_layernorm]
 
 
 def _grid(output: Tensor, body: Any) -> Tensor:

@@ -31,7 +31,7 @@ _HEADS_THAT_TAKE = {
 class TrainOptions:
     """None keeps the recipe's own setting.
 
-    `evaluate`, `predict` and `explain` read `device` and `workers`; the model folder holds the rest.
+    `evaluate`, `predict` and `explain` read `device` and `workers` alone.
     """
 
     section: ClassVar[str] = "train"

@@ -76,10 +76,10 @@ def _predictions(
             return [(Prediction(photo, error=str(error)), None)]
         return [
             (
-                Prediction(photo, reason=reason, box=box),
+                Prediction(photo, reason=why, box=box),
                 recognizer.prepare(image) if image else None,
             )
-            for image, box, reason in sights
+            for image, box, why in sights
         ]
 
     answerer, size = Answerer(recognizer.model), recognizer.batch_size

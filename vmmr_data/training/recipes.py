@@ -45,6 +45,7 @@ class Recipe:
     nesterov: bool = False
     weight_decay: float = 0.0
     dense_l2: float = 0.0
+    longest_gradient: float | None = None
     schedule: Literal["constant", "tenth-every-40", "tenth-over-35", "cosine"] = "constant"
     patience: int = 5  # 0 never stops early
     first_scale: float = 1.0  # below 1, the pictures grow to `size` over the epochs
@@ -75,6 +76,7 @@ _HBP = Recipe(
     head="bilinear",
     batch_size=16,
     weight_decay=1e-5,
+    longest_gradient=3,  # or the first steps of the second stage undo the first
     schedule="tenth-every-40",
     patience=45,  # long enough to see the rate drop
     shift=0.0625,
@@ -99,7 +101,7 @@ _V_LOCALIZE = Recipe(
 )
 _FINETUNE = Recipe(
     _RESNET50,
-    (Stage(2, 0.002, 12),),
+    (Stage(2, 0.001, 12),),
     optimizer="adamw",
     weight_decay=0.05,
     schedule="cosine",

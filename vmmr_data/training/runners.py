@@ -78,10 +78,10 @@ class TorchRunner:
     def __init__(self, module: "torch.nn.Module", device: str, mixed: bool = True) -> None:
         import torch
 
-        from vmmr_data.core.pretrained import choose_device, fast_type
+        from vmmr_data.core.pretrained import choose_device, mixed_type
 
         self._device = choose_device(device)
-        self._type = fast_type(self._device) if mixed else torch.float32
+        self._type = mixed_type(self._device, module) if mixed else torch.float32
         self._module = module.to(self._device, memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
         self.batch_size = 8 if self._device.type == "cpu" else 64
 

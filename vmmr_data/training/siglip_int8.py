@@ -8,7 +8,7 @@ from torch.nn import functional
 
 
 class _ByToken(nn.Module):
-    """A few tokens enter an MLP's second layer far larger than the rest; each gets its own scale."""
+    """A few tokens enter an MLP's second layer far larger than the rest, so each is scaled."""
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()

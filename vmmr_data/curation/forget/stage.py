@@ -1,6 +1,7 @@
 """The `forget` stage: the one place where original bytes are deleted."""
 
 import json
+import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -48,6 +49,7 @@ def forget(workspace: Workspace | PathLike, *names: str) -> Forgetting:
         photos = _photos(catalog, plan.listings)
         for pictures in (workspace.report, workspace.preview):
             pictures.unlink(missing_ok=True)
+        shutil.rmtree(workspace.explanations, ignore_errors=True)
         remove_exports(affected_exports(workspace, photos))
         for dataset in affected_datasets(workspace.datasets, photos):
             remove_copies(dataset, catalog)

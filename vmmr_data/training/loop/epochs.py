@@ -12,7 +12,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.files import digest
-from vmmr_data.core.pretrained import fast_type
+from vmmr_data.core.pretrained import mixed_type
 from vmmr_data.core.progress import expect, log
 from vmmr_data.training.loop import checkpoints
 from vmmr_data.training.loop.feed import Batch, Feed
@@ -38,14 +38,10 @@ class Loop:
         ranks: Ranks,
     ) -> None:
         self._network = network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._recipe, self._checkpoint, self._device, self._ranks = (
-            recipe,
-            checkpoint,
-            device,
-            ranks,
-        )
+        self._recipe, self._checkpoint = recipe, checkpoint
+        self._device, self._ranks = device, ranks
         self._train, self._val = feeds
-        self._type = fast_type(device) if recipe.mixed_precision else torch.float32
+        self._type = mixed_type(device, network) if recipe.mixed_precision else torch.float32
         self._scaler = torch.amp.GradScaler(device.type, enabled=self._type == torch.float16)
         self._at, self._saved = checkpoint.read()
         self._best = self._saved.get("best", {})
@@ -109,6 +105,9 @@ class Loop:
                 group["lr"] = learning_rate(recipe, stage, at.epoch, (at.step + 0.5) / steps)
             loss = self._loss(forward, batch, recipe.smoothing)[0]
             self._scaler.scale(loss).backward()  # type: ignore[no-untyped-call]
+            if recipe.longest_gradient:
+                self._scaler.unscale_(self._optimizer)
+                torch.nn.utils.clip_grad_norm_(self._network.parameters(), recipe.longest_gradient)
             self._scaler.step(self._optimizer)
             self._scaler.update()
             self._optimizer.zero_grad()

@@ -14,6 +14,7 @@ from torch.nn import functional
 from vmmr_data.training.networks.trunks import Trunk
 
 _THRESHOLD, _TIGHTNESS, _BACKGROUND = 0.6, 2, 0.1  # β, θ, and the weight of what is below β
+_ROUNDING = 0.01
 
 
 def pooled_layers(trunk: Trunk) -> list[nn.Module]:
@@ -46,5 +47,10 @@ class BilinearPooling(nn.Module):
             for project, own in zip(self.projections, maps, strict=True)
         ]
         products = [(a * b).sum(1, dtype=torch.float32) for a, b in combinations(projected, 2)]
-        roots = [product.sign() * (product.abs() + 1e-10).sqrt() for product in products]
-        return torch.cat([functional.normalize(root) for root in roots], 1)
+        return torch.cat([functional.normalize(_signed_root(own)) for own in products], 1)
+
+
+def _signed_root(products: Tensor) -> Tensor:
+    """Rounded off at 0, where the root's endless slope would let one value steer a whole step."""
+    sizes = products.abs()
+    return products / (sizes + _ROUNDING * sizes.mean(1, keepdim=True) + 1e-20).sqrt()

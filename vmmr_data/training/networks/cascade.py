@@ -7,6 +7,7 @@ from torch.nn import functional
 from vmmr_data.training.hierarchy import Classes, group_numbers
 
 _LARGEST_LOGIT = 30.0  # keeps every group's sum of exponentials above 0
+_STEP = 0.25  # a squared error is steeper than a cross-entropy, and would diverge at its rate
 
 
 def log_softmax_within(logits: Tensor, groups: Tensor) -> Tensor:
@@ -58,7 +59,7 @@ class Cascade(nn.Module):
 
     def forward(self, features: Tensor) -> dict[str, Tensor]:
         makes, models, own, steps = self.linear(features).split(self.sizes, 1)
-        years = self.usual_years + steps * self.year_spread
+        years = self.usual_years + steps * _STEP * self.year_spread
         models = log_softmax_within(models, self.make_of_model)
         models = models + makes.log_softmax(1) @ self.make_of_model.T
         class_years = years @ self.model_of_class.T

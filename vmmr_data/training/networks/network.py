@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-import timm
 import torch
+from timm.utils.model import reparameterize_model
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -38,9 +38,13 @@ class Network(nn.Module):
         else:
             width = _try_out(trunk, recipe, [trunk])[0].shape[1]
             # Backbones differ a hundredfold in the size of their features; learning rates do not.
-            self.dense.append(nn.BatchNorm1d(width, affine=False, momentum=0.3))
+            self.dense.append(nn.LayerNorm(width, eps=1e-8, elementwise_affine=False))
+            if recipe.optimizer != "adamw":  # the rest learn far faster from centred features
+                self.dense.append(nn.BatchNorm1d(width, eps=0.1, momentum=0.3, affine=False))
             for layer in recipe.dense:
-                self.dense.extend([nn.Dropout(recipe.dropout), nn.Linear(width, layer), nn.ReLU()])
+                linear = nn.Linear(width, layer)
+                nn.init.kaiming_normal_(linear.weight)
+                self.dense.extend([nn.Dropout(recipe.dropout), linear, nn.ReLU()])
                 width = layer
         self.dropout = nn.Dropout(0 if recipe.dense else recipe.dropout)
         self.cascade = Cascade(width, classes, years) if recipe.head == "cascade" else None
@@ -67,7 +71,7 @@ class Network(nn.Module):
     def for_inference(self) -> "Network":
         """RepVGG's branches, and those of its kin, become single convolutions."""
         self.eval()
-        self.trunk.body = timm.utils.reparameterize_model(self.trunk.body, inplace=True)
+        self.trunk.body = reparameterize_model(self.trunk.body, inplace=True)
         return self
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,9 @@ class Trunk(nn.Module):
         except Exception as error:
             raise VmmrError(f"cannot load {recipe.backbone} as a timm model: {error}") from error
         if isinstance(self.body, timm.models.VGG) and not recipe.vgg_dense:
-            self.body.pre_logits = nn.Identity()
+            self.body.set_submodule("pre_logits", nn.Identity())
+        if isinstance(self.body, timm.models.ResNet) and weights and recipe.stages:
+            _shrink_filters(self.body)
         if recipe.cbam:
             for block in self.resnet_blocks("CBAM", "layer1", "layer2", "layer3", "layer4"):
                 last = block.conv3 if hasattr(block, "conv3") else block.conv2
@@ -89,6 +92,25 @@ class Trunk(nn.Module):
             if own and not own[0].requires_grad:
                 module.training = False
         return self
+
+
+@torch.no_grad()
+def _shrink_filters(resnet: nn.Module) -> None:
+    """Bring filters down to length 1, and let the normalization after each make up for it.
+
+    The outputs stay the same. But timm's newer ResNets have filters twelve times as long as those
+    that the papers started from, and would learn 150 times more slowly at the papers' rates.
+    """
+    layers = [layer for layer in resnet.modules() if not list(layer.children())]
+    for conv, norm in pairwise(layers):
+        if type(conv) is nn.Conv2d and type(norm) is nn.BatchNorm2d and conv.bias is None:
+            assert norm.running_mean is not None and norm.running_var is not None
+            scale = 1 / max(float(conv.weight.flatten(1).norm(dim=1).mean()), 1)
+            before = norm.running_var + norm.eps
+            conv.weight.mul_(scale)
+            norm.running_mean *= scale
+            norm.running_var *= scale**2
+            norm.weight.mul_(((norm.running_var + norm.eps) / before).sqrt() / scale)
 
 
 def new_trunk(recipe: Recipe) -> Trunk:

@@ -38,6 +38,8 @@ def color_trials(workspace, name, file, annotations):
 
 
 def whole_clips(workspace, name):
+    start = cut("udacity-test_video", 2, workspace.cache)  # so that the networks are compiled
+    measure([*VMMR_DATA, "search", name, "red car", start, "-w", workspace.root])
     rows = []
     for clip in CLIPS:
         file = DATA / "video" / f"{clip}.mp4"
@@ -129,10 +131,10 @@ def main():
         own = vmmr_data.Workspace(Path(scratch))
         own.models.symlink_to(given.workspace.models)
         own.cache.mkdir()
-        if given.only != "clips":  # first, since it also compiles the networks
-            beside_the_loop(own, given.name)
-        if given.only != "loop":
+        if given.only != "loop":  # first, since a child process inherits this one's peak memory
             whole_clips(own, given.name)
+        if given.only != "clips":
+            beside_the_loop(own, given.name)
 
 
 if __name__ == "__main__":

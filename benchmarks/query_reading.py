@@ -17,7 +17,7 @@ from harness import HERE, VMMR_DATA, measure, median_cost, print_table
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.names import COLORS
 from vmmr_data.core.names.years import EARLIEST, LATEST
-from vmmr_data.search.query import MAX_CHARACTERS, Target, query
+from vmmr_data.searching.query import MAX_CHARACTERS, Target, query
 
 FILES = sorted((HERE.parent / "tests" / "querying" / "descriptions").glob("*.txt"))
 TONES = {

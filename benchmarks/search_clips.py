@@ -14,8 +14,8 @@ from scipy.io import loadmat
 
 from vmmr_data.core.images import open_photo
 from vmmr_data.core.names import Names
-from vmmr_data.search.video.reading import Video
-from vmmr_data.search.video.sources import find_sources
+from vmmr_data.searching.video.reading import Video
+from vmmr_data.searching.video.sources import find_sources
 
 RATE, FRAMES, CARS = 25, 175, 5
 MARGIN = 16  # pixels of the original photo

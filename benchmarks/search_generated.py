@@ -15,9 +15,9 @@ from harness import print_table
 from search_clips import make_clips
 
 import vmmr_data
-from vmmr_data.search.options import SearchOptions
-from vmmr_data.search.scoring.annotations import read_annotations
-from vmmr_data.search.scoring.metrics import Trial, overlap, video_metrics
+from vmmr_data.searching.options import SearchOptions
+from vmmr_data.searching.scoring.annotations import read_annotations
+from vmmr_data.searching.scoring.metrics import Trial, overlap, video_metrics
 
 
 def trials(workspace, name, clip, options):

@@ -9,8 +9,8 @@ from PIL import Image
 from vmmr_data.core.boxes import within
 from vmmr_data.curation.cropping.detections import overlaps
 from vmmr_data.labeling.color_reader import load_color_reader
-from vmmr_data.search.video.reading import Video
-from vmmr_data.search.video.sources import find_sources
+from vmmr_data.searching.video.reading import Video
+from vmmr_data.searching.video.sources import find_sources
 
 
 def paper_loop(file, detect, recognizer, min_size):

@@ -18,10 +18,10 @@ from harness import DATA, HERE, VMMR_DATA, measure, print_table, read_csv, write
 from search_paper_loop import paper_loop
 
 import vmmr_data
-from vmmr_data.search.detection.finder import load_finder
-from vmmr_data.search.options import SearchOptions
-from vmmr_data.search.scoring.metrics import video_metrics
-from vmmr_data.training.recognizer import load_recognizer
+from vmmr_data.searching.detection.finder import load_finder
+from vmmr_data.searching.options import SearchOptions
+from vmmr_data.searching.scoring.metrics import video_metrics
+from vmmr_data.training.recognizer import Recognizer
 
 ANNOTATIONS = HERE / "search_annotations"
 COLORS = ("white", "black", "red")
@@ -94,7 +94,7 @@ def pytorch_costs(recognizer):
 
 def beside_the_loop(workspace, name):
     """In CPU time, with all models loaded before the clock starts."""
-    finder, recognizer = load_finder(USUAL.detector, "auto"), load_recognizer(workspace.model(name))
+    finder, recognizer = load_finder(USUAL.detector, "auto"), Recognizer(workspace.model(name))
     recognizer.read([np.zeros((recognizer.size, recognizer.size, 3), np.uint8)])
 
     def detect(pixels):

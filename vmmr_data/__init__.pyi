@@ -29,9 +29,12 @@ from .labeling.options import LabelOptions as LabelOptions
 from .labeling.review.stage import review as review
 from .labeling.stage import label as label
 from .reporting.stage import report as report
-from .search.options import SearchOptions as SearchOptions
-from .search.query import query as query
-from .search.stage import search as search
+from .searching.options import SearchOptions as SearchOptions
+from .searching.query import query as query
+from .searching.scoring.annotations import read_annotations as read_annotations
+from .searching.scoring.metrics import Trial as Trial
+from .searching.scoring.metrics import video_metrics as video_metrics
+from .searching.stage import search as search
 from .spiders.inspection import inspect as inspect
 from .spiders.options import CrawlOptions as CrawlOptions
 from .spiders.stage import crawl as crawl

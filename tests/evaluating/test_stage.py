@@ -19,7 +19,7 @@ from vmmr_data.core.datasets import open_dataset
 from vmmr_data.training.evaluation.cases import likely_source
 from vmmr_data.training.evaluation.outside import outside_cases
 from vmmr_data.training.evaluation.stage import evaluate
-from vmmr_data.training.recognizer import load_recognizer
+from vmmr_data.training.recognizer import Recognizer
 
 NOT_UTF8 = "\udce9" if sys.platform == "linux" else "e"  # other systems refuse such a name
 
@@ -47,7 +47,7 @@ def test_the_command_scores_the_test_split_and_the_report_shows_it(workspace):
         json.loads(CliRunner().invoke(app, command).stdout),
         rows(workspace, "cars", "test"),
     )
-    recognizer = load_recognizer(workspace.model("cars"))
+    recognizer = Recognizer(workspace.model("cars"))
     files = [workspace.dataset("cars") / row["path"] for row in test]
     given = recognizer.read_files(workspace, files, 1).probabilities.argmax(axis=1)
     names = list(recognizer.model.classes)

@@ -3,7 +3,7 @@ import os
 import subprocess
 import sys
 
-from vmmr_data.search.query import MAX_CHARACTERS
+from vmmr_data.searching.query import MAX_CHARACTERS
 
 
 def piped(data, folder, *python_flags):

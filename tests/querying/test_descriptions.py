@@ -5,7 +5,7 @@ from query_reading import FILES, answer, read_cases
 
 from vmmr_data.core.errors import UsageError, VmmrError
 from vmmr_data.core.names import Names
-from vmmr_data.search.query import MAX_CHARACTERS, Target, query
+from vmmr_data.searching.query import MAX_CHARACTERS, Target, query
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)

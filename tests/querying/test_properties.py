@@ -7,7 +7,7 @@ from query_reading import FILES, answer, read_cases
 from vmmr_data.core.names import COLORS, Names
 from vmmr_data.core.names.text import sections
 from vmmr_data.core.names.years import EARLIEST, LATEST
-from vmmr_data.search.query import Target
+from vmmr_data.searching.query import Target
 
 names = Names()
 CASES = [case for path in FILES for case in read_cases(path)]

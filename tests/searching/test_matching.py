@@ -3,9 +3,9 @@ import pytest
 
 from vmmr_data import VmmrError
 from vmmr_data.core.names import COLORS, Names
-from vmmr_data.search.index import ROW, Index
-from vmmr_data.search.matching import Matcher
-from vmmr_data.search.query import Target
+from vmmr_data.searching.index import ROW, Index
+from vmmr_data.searching.matching import Matcher
+from vmmr_data.searching.query import Target
 
 PUBLISHED = [
     {"make": "Toyota", "model": "Prius Sedan", "year": 2012},

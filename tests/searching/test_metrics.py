@@ -3,8 +3,8 @@
 import pytest
 
 from vmmr_data import VmmrError
-from vmmr_data.search.scoring.annotations import read_annotations
-from vmmr_data.search.scoring.metrics import Trial, video_metrics
+from vmmr_data.searching.scoring.annotations import read_annotations
+from vmmr_data.searching.scoring.metrics import Trial, video_metrics
 
 BIG, SMALL, ELSEWHERE = (0, 0, 40, 20), (0, 0, 20, 10), (60, 30, 90, 45)
 SIZE = (100, 50)

@@ -15,7 +15,7 @@ from samples import read_rows
 import vmmr_data
 from vmmr_data import SearchOptions, VmmrError, Workspace
 from vmmr_data.core.images import open_photo
-from vmmr_data.search.scoring.metrics import overlap
+from vmmr_data.searching.scoring.metrics import overlap
 
 WHITE, BLACK = (1025, 405, 1225, 503), (808, 410, 943, 497)  # the dashcam's cars, mid-clip
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from vmmr_data.curation.cropping.detections import distinct
-from vmmr_data.search.detection.finder import Detections
-from vmmr_data.search.scoring.metrics import overlap
-from vmmr_data.search.tracking.steps import Glimpse, Step
-from vmmr_data.search.tracking.tracker import Tracker
+from vmmr_data.searching.detection.finder import Detections
+from vmmr_data.searching.scoring.metrics import overlap
+from vmmr_data.searching.tracking.steps import Glimpse, Step
+from vmmr_data.searching.tracking.tracker import Tracker
 
 SIZE = (480, 200)
 PAINT = cv2.resize(np.random.default_rng(0).integers(0, 255, (6, 10, 3), np.uint8), (80, 48))

@@ -6,9 +6,9 @@ import pytest
 from filming import camera, film, watch
 
 from vmmr_data import VmmrError
-from vmmr_data.search.video.live import newest_runs
-from vmmr_data.search.video.reading import Frame
-from vmmr_data.search.video.sources import find_sources, fingerprint
+from vmmr_data.searching.video.live import newest_runs
+from vmmr_data.searching.video.reading import Frame
+from vmmr_data.searching.video.sources import find_sources, fingerprint
 
 
 def noise(count):

@@ -19,14 +19,14 @@ def query(
     as_json: JsonFlag = False,
 ) -> None:
     """Turn a description into the makes, models, years and colors to look for."""
-    from vmmr_data.search.query import query as read_query
+    from vmmr_data.searching.query import query as read_query
 
     show(read_query(given_text(" ".join(text)), Workspace(workspace).names), as_json)
 
 
 def given_text(argument: str) -> str:
     """The argument, or for "-" as much of standard input as `query` needs to see."""
-    from vmmr_data.search.query import MAX_CHARACTERS
+    from vmmr_data.searching.query import MAX_CHARACTERS
 
     if argument != "-":
         return argument

@@ -11,7 +11,7 @@ from vmmr_data.cli.common import DEFAULT_WORKSPACE, DeviceFlag, JsonFlag, Worksp
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.progress import counted
 from vmmr_data.core.workspace import Workspace
-from vmmr_data.search.options import SearchOptions
+from vmmr_data.searching.options import SearchOptions
 
 _USUAL = SearchOptions()
 

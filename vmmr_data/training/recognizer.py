@@ -107,6 +107,3 @@ class Recognizer:
             return outputs
         logits = self._head.logits(outputs["features"])
         return {"probabilities": softmax(logits), "familiarity": logits.max(axis=1)}
-
-
-load_recognizer = Recognizer

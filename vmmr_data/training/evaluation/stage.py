@@ -173,9 +173,9 @@ class _Run:
             )
 
     def ask(self, candidate: _Candidate, cases: Cases, naming: Naming) -> list[Answer]:
-        from vmmr_data.training.recognizer import load_recognizer
+        from vmmr_data.training.recognizer import Recognizer
 
-        recognizer = load_recognizer(candidate.folder, self.options.device, self.options.workers)
+        recognizer = Recognizer(candidate.folder, self.options.device, self.options.workers)
         boxes = self._boxes(candidate.model, cases.kept)
         return ask(self.workspace, recognizer, cases.kept, boxes, naming, self.options.workers)
 

@@ -36,7 +36,7 @@ def write_results(results: SearchResults) -> None:
         "described": described,
         "inline": _inline,
     }
-    page = templates.get_template("search/matches.html").render(results=results)
+    page = templates.get_template("searching/matches.html").render(results=results)
     write_atomic(results.json, as_json(results))
     write_atomic(results.page, page.encode(errors="replace"))
 

@@ -2,6 +2,7 @@
 copies. `colors/test`, the dealer `lot-b` and Stanford's test photos are never used.
 """
 
+import colorsys
 import csv
 import json
 import random
@@ -44,6 +45,18 @@ REPAINTS = (
     (160, ("yellow", "orange"), (30, 45), (0.18, 0.45), (0.75, 0.95)),
     (100, ("red", "blue"), (15, 32), (0.4, 0.8), (0.5, 0.75)),
     (100, ("red", "blue"), (85, 160), (0.4, 1), (0.45, 1)),
+)
+# SigLIP calls much dark or muted paint black or grey, so red cars are given such paints, whose
+# names are known. Black and grey are among them, or the repainting itself would give a color away.
+DARK_PAINTS = (
+    (250, "blue", (208, 235), (0.45, 0.85), (0.16, 0.45)),
+    (120, "blue", (200, 225), (0.25, 0.45), (0.38, 0.7)),
+    (220, "brown", (15, 35), (0.3, 0.65), (0.18, 0.45)),
+    (140, "green", (100, 170), (0.3, 0.8), (0.16, 0.4)),
+    (100, "red", (342, 360), (0.6, 0.9), (0.22, 0.45)),
+    (70, "purple", (270, 310), (0.35, 0.7), (0.2, 0.4)),
+    (250, "black", (190, 250), (0, 0.2), (0.02, 0.12)),
+    (200, "grey", (180, 250), (0, 0.12), (0.25, 0.5)),
 )
 HUES = {"red": 356, "orange": 22, "yellow": 50, "blue": 215}
 WORDS = {
@@ -144,15 +157,15 @@ def teacher_targets(examples, scores):
     return softmax(np.where(allowed, logits, -np.inf), axis=1).astype(np.float32)
 
 
+def cars_of(color, examples, targets):
+    shares = zip(examples, targets[:, COLORS.index(color)], strict=True)
+    return [example for example, share in shares if example.source == "stanford" and share > 0.99]
+
+
 def repainted_examples(examples, targets, scratch: Path):
     chance, repainted = random.Random(0), []
     for count, colors, *ranges in REPAINTS:
-        cars = [
-            (example, color)
-            for color in colors
-            for example, share in zip(examples, targets[:, COLORS.index(color)], strict=True)
-            if example.source == "stanford" and share > 0.99
-        ]
+        cars = [(car, color) for color in colors for car in cars_of(color, examples, targets)]
         for example, color in chance.choices(cars, k=count):
             paint = [chance.uniform(*bounds) for bounds in ranges]
             path = scratch / f"repainted-{len(repainted)}.png"
@@ -160,6 +173,20 @@ def repainted_examples(examples, targets, scratch: Path):
             cv2.imwrite(str(path), repaint(pixels, HUES[color], *paint)[..., ::-1])
             repainted.append(Example(path, "repainted", example.car))
     return repainted
+
+
+def darkened_examples(examples, targets, scratch: Path):
+    chance, darkened, cars = random.Random(0), [], cars_of("red", examples, targets)
+    for count, color, *ranges in DARK_PAINTS:
+        for example in chance.choices(cars, k=count):
+            hue, *shade = (chance.uniform(*bounds) for bounds in ranges)
+            path = scratch / f"darkened-{len(darkened)}.png"
+            pixels = np.asarray(open_photo(example.path).image)
+            cv2.imwrite(
+                str(path), recoat(pixels, colorsys.hsv_to_rgb(hue / 360, *shade))[..., ::-1]
+            )
+            darkened.append(Example(path, "darkened", example.car, (color,)))
+    return darkened
 
 
 def repaint(pixels, old_hue, new_hue, saturation, brightness):
@@ -173,11 +200,27 @@ def repaint(pixels, old_hue, new_hue, saturation, brightness):
     return (mixed * 255).round().clip(0, 255).astype(np.uint8)
 
 
+def recoat(pixels, paint):
+    """Red paint is what red has over green. The rest is reflections, the sky's too, which stay."""
+    before = pixels.astype(np.float32) / 255
+    red, green, blue = cv2.split(before)
+    lit = (red - green).clip(0)
+    gloss = cv2.merge([green, green, green + (blue - green - 0.25 * lit).clip(0)])
+    lit = lit[..., None] / 0.6
+    after = gloss * (1 - 0.35 * lit.clip(0, 1)) + lit * paint
+    hue = (cv2.cvtColor(before, cv2.COLOR_RGB2HSV)[..., :1] + 180) % 360 - 180
+    share = np.clip((30 - hue) / 14, 0, 1) * np.clip((hue + 120) / 20, 0, 1)
+    return ((before + (after - before) * share) * 255).round().clip(0, 255).astype(np.uint8)
+
+
 def taught_examples(data: Path, scratch: Path):
     """All the examples, and for each the probabilities that the head should give."""
     examples = real_examples(data, scratch)
     targets = teacher_targets(examples, teacher_scores(examples, scratch))
-    examples += repainted_examples(examples, targets, scratch)
+    examples += [
+        *repainted_examples(examples, targets, scratch),
+        *darkened_examples(examples, targets, scratch),
+    ]
     return examples, teacher_targets(examples, teacher_scores(examples, scratch))
 
 

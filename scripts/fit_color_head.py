@@ -24,8 +24,10 @@ from vmmr_data.labeling.color_reader import LAST_LAYER, PAINT_FINDER
 from vmmr_data.labeling.mobilenet import INPUT_SIZE, MAPS, feature_maps
 
 WIDTH, SHADES, FEATURES = 32, 40, 56
-MEMBERS, EPOCHS, BATCH = 2, 8, 128
+MEMBERS, STEPS, BATCH = 3, 3000, 128
 EXTRA_COPIES = {"lot-a": 3, "views": 3, "colors": 2}
+# How often a picture is drawn. People's labels count for more, invented and blurred paint for less.
+SOURCE_WEIGHTS, AFAR_WEIGHT = {"colors": 1.5, "darkened": 0.5}, 0.5
 ANCHORS_PER_COLOR = 60
 INPUTS = ("patches", *MAPS)
 
@@ -41,7 +43,9 @@ class PaintFinder(nn.Module):
         )
         self.place = nn.Parameter(torch.zeros(1, WIDTH, INPUT_SIZE[1] // 8, INPUT_SIZE[0] // 8))
         self.attention = nn.Conv2d(WIDTH, 3, 3, padding=1)
-        self.shades = nn.Linear(6, SHADES)
+        self.shades = nn.Linear(9, SHADES)
+        self.pick = nn.Linear(9, 3)  # a pixel's own color also says whether it is paint
+        nn.init.zeros_(self.pick.weight)
         self.mix = nn.Sequential(
             nn.BatchNorm1d(3 * (SHADES + WIDTH)),
             nn.Dropout(0.1),
@@ -63,9 +67,12 @@ class PaintFinder(nn.Module):
         light, warm, lilac = (red + green + blue) / 3, red - blue, red + blue - 2 * green
         chroma = (warm**2 + lilac**2 / 3 + 1e-4).sqrt()
         hues = [axis / (chroma + 0.08) for axis in (warm * 2, lilac)]
-        pixels = torch.stack([light * 4 - 2, warm * 4, lilac * 3, chroma * 4, *hues], 2)
-        attention = functional.interpolate(attention, None, 2).flatten(2).softmax(2)
-        paint = attention @ self.shades(pixels).relu()
+        # Against the light, a tint is as large in dark paint as in bright.
+        tints = [(light + 0.03).log() + 1, *(axis * 2 / (light + 0.06) for axis in (warm, lilac))]
+        pixels = torch.stack([light * 4 - 2, warm * 4, lilac * 3, chroma * 4, *hues, *tints], 2)
+        attention = functional.interpolate(attention, None, 2).flatten(2)
+        attention = (attention + self.pick(pixels).transpose(1, 2)).softmax(2)
+        paint = attention @ self.shades(pixels).relu_()
         return self.mix(torch.cat([paint, seen], 2).flatten(1))
 
 
@@ -103,19 +110,18 @@ def encode(examples, targets):
     return [torch.from_numpy(array) for array in inputs], owners
 
 
-def fit(inputs, targets, rows, seed):
+def fit(inputs, targets, weights, seed):
     torch.manual_seed(seed)
     finder, layer = PaintFinder(), nn.Linear(FEATURES, len(COLORS))
-    steps = len(rows) // BATCH
     optimizer = torch.optim.AdamW([*finder.parameters(), *layer.parameters()], weight_decay=0.1)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 8e-3, EPOCHS * steps, pct_start=0.1)
-    for _ in range(EPOCHS):
-        for batch in rows[torch.randperm(len(rows))][: steps * BATCH].view(steps, BATCH):
-            optimizer.zero_grad()
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 8e-3, STEPS, pct_start=0.1)
+    for batch in torch.multinomial(weights, STEPS * BATCH, replacement=True).view(STEPS, BATCH):
+        optimizer.zero_grad()
+        with torch.autocast("cpu", torch.bfloat16):
             logits = layer(finder(*(x[batch].float() for x in inputs)))
-            functional.cross_entropy(logits, targets[batch]).backward()
-            optimizer.step()
-            schedule.step()
+        functional.cross_entropy(logits.float(), targets[batch]).backward()
+        optimizer.step()
+        schedule.step()
     return finder, layer.weight.detach().T, layer.bias.detach()
 
 
@@ -148,14 +154,17 @@ def report(name, probabilities, colors):
 def build(examples, targets):
     inputs, owners = encode(examples, targets)
     is_held = np.array([e.source != "views" and is_tenth(e) for e in examples])[owners]
-    is_original = np.diff(owners, prepend=-1) > 0
+    place = np.arange(len(owners)) - np.searchsorted(owners, owners)
+    is_original = place == 0
+    drawn = np.array([SOURCE_WEIGHTS.get(example.source, 1) for example in examples])[owners]
+    drawn = torch.from_numpy(drawn * np.where(place % 2, AFAR_WEIGHT, 1) * ~is_held)
     targets = torch.from_numpy(targets[owners])
     colors = targets.argmax(1)
 
     def rows(mask):
         return torch.from_numpy(np.flatnonzero(mask))
 
-    members = [fit(inputs, targets, rows(~is_held), seed) for seed in range(MEMBERS)]
+    members = [fit(inputs, targets, drawn, seed) for seed in range(MEMBERS)]
     finders, weights, biases = zip(*members, strict=True)
     finder, layer = Ensemble(finders).eval(), torch.cat([*weights, sum(biases)[None]]) / MEMBERS
     held = rows(is_held)

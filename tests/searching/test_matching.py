@@ -5,7 +5,8 @@ from vmmr_data import VmmrError
 from vmmr_data.core.names import COLORS, Names
 from vmmr_data.searching.index import ROW, Index
 from vmmr_data.searching.matching import Matcher
-from vmmr_data.searching.query import Target
+from vmmr_data.searching.query import Target, query
+from vmmr_data.searching.results import described
 
 PUBLISHED = [
     {"make": "Toyota", "model": "Prius Sedan", "year": 2012},
@@ -55,7 +56,7 @@ def test_a_family_gathers_the_votes_of_a_benchmarks_classes(targets, confidence,
     [
         (PUBLISHED, ("Audi", None, None, None), "knows no Audi .its makes are Fiat, Toyota"),
         (PUBLISHED, ("Toyota", "Camry", None, None), "models of that make are Prius"),
-        (PUBLISHED, ("Toyota", "Prius", [2020], None), "knows the years 2012, 2014"),
+        (PUBLISHED, ("Toyota", "Prius", [2020], None), "knows the years 2012 or 2014"),
         ([{"make": "Toyota"}], ("Toyota", "Prius", None, None), "knows makes only"),
         ([{"color": "red"}], ("Toyota", None, None, None), "knows no makes"),
         (None, ("Toyota", None, None, ["red"]), "no model named cars"),
@@ -85,4 +86,23 @@ def test_years_by_generation_by_regression_or_not_at_all():
     own = matcher([golf], asked)
     assert own.confidences(votes([1], 2014.5)) > 0.9 > 0.1 > own.confidences(votes([1], 2005))
     assert own.confidences(votes([1])) == [1]
-    assert "does not tell years apart" in own.notes[0]
+    assert own.ignores_years(votes([1]))
+    assert not own.ignores_years(votes([1], 2005))
+    assert not own.ignores_years(votes([]))  # too small to read, which says nothing of the model
+
+
+def test_each_target_keeps_its_own_years():
+    classes = [{"make": "Toyota"}, {"make": "Honda"}, {"make": "Ford"}]
+    own = matcher(
+        classes,
+        ("Toyota", None, [2018], None),
+        ("Honda", None, [2000], None),
+        ("Ford", None, None, None),
+    )
+    from_2000 = [own.confidences(votes(shares, 2000))[0] for shares in np.eye(3)]
+    assert from_2000 == pytest.approx([0, 1, 1], abs=1e-3)
+
+
+def test_a_negation_and_an_open_range_are_told_back_as_such():
+    [target] = query("a Ford, not red, 2010 or newer").targets
+    assert described(target) == "Ford, any color but red, 2010 or newer"

@@ -107,6 +107,17 @@ def test_a_bad_file_in_a_folder_fails_alone(indexed, dashcam, cli, tmp_path):
     assert len(process.stderr.splitlines()) == 1
 
 
+def test_a_file_that_goes_during_the_search_fails_alone(indexed, dashcam, glance, tmp_path):
+    def videos():
+        yield (oldest := film(tmp_path / "oldest.mp4", glance[:1]))
+        oldest.unlink()
+        yield dashcam
+
+    results = vmmr_data.search(indexed, "none", "black car", videos())
+    assert "oldest.mp4: No such file" in results.videos[0].error
+    assert results.total == 1
+
+
 def test_a_damaged_or_unfinished_index_is_made_again(workspace, glance, tmp_path):
     video = film(tmp_path / "a.mp4", glance[:2])
     first = vmmr_data.search(workspace, "none", "white car", video)

@@ -1,11 +1,15 @@
 import os
 import threading
+from fractions import Fraction
 
+import av
 import numpy as np
 import pytest
 from filming import camera, film, watch
+from PIL import Image, ImageOps
 
 from vmmr_data import VmmrError
+from vmmr_data.searching.video.annotating import annotate
 from vmmr_data.searching.video.live import newest_runs
 from vmmr_data.searching.video.reading import Frame
 from vmmr_data.searching.video.sources import find_sources, fingerprint
@@ -110,3 +114,38 @@ def test_a_slow_reader_of_a_live_stream_gets_the_newest_frames():
     is_busy.set()
     is_sent.wait()
     assert [[frame.number for frame in run] for run in runs] == [list(range(986, 1001))]
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_mirrored_picture_is_not_read_upside_down(tmp_path, orientation):
+    stored = Image.new("RGB", (64, 48))
+    stored.paste("white", (0, 0, 32, 16))
+    (exif := stored.getexif())[0x0112] = orientation
+    stored.save(file := tmp_path / "a.jpg", exif=exif)
+    video, _, [pixels] = watch(file)
+    with Image.open(file) as opened:
+        assert np.abs(pixels.astype(int) - ImageOps.exif_transpose(opened)).mean() < 2
+    assert "single picture" in video.notes[0]
+
+
+def test_a_songs_cover_is_no_video(tmp_path):
+    with av.open(tmp_path / "a.flac", "w") as file:
+        sound, cover = file.add_stream("flac", rate=8000), file.add_stream("png")
+        cover.disposition = av.stream.Disposition.attached_pic
+        cover.codec_context.width, cover.codec_context.height = 64, 48
+        cover.codec_context.pix_fmt = "rgb24"
+        file.mux(cover.encode(av.VideoFrame.from_ndarray(*noise(1))) + cover.encode())
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 16000), np.int16))
+        silence.sample_rate = 8000
+        file.mux(sound.encode(silence) + sound.encode())
+    with pytest.raises(VmmrError, match="holds no video"):
+        watch(tmp_path / "a.flac")
+
+
+def test_an_annotated_video_keeps_wide_pixels_wide(tmp_path):
+    with av.open(tmp_path / "a.mp4", "w") as file:
+        stream = file.add_stream("h264", rate=10)
+        stream.codec_context.sample_aspect_ratio = Fraction(2)
+        file.mux(stream.encode(av.VideoFrame.from_ndarray(*noise(1))) + stream.encode())
+    annotate(*find_sources([tmp_path / "a.mp4"]), 1, [], tmp_path / "b.mp4")
+    assert watch(tmp_path / "b.mp4")[0].pixel_aspect == 2

@@ -106,6 +106,8 @@ class Reader:
         illegible = sum(int((finding.votes.shares[:, 0] == 0).sum()) for finding in findings)
         if illegible and self.matcher.needs_model:
             yield f"too small or too hidden to tell the make of: {counted(illegible, 'vehicle')}"
+        if any(self.matcher.ignores_years(finding.votes) for finding in findings):
+            yield "the model does not tell years apart, so any year matches"
         best = max(finding.confidences.max(initial=0) for finding in findings)
         if _WORTH_A_LOOK <= best < self.min_confidence:
             yield f"the nearest vehicle has a confidence of {best:.2f}; see --min-confidence"

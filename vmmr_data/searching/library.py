@@ -11,7 +11,7 @@ from pathlib import Path
 from vmmr_data.core.files import digest
 from vmmr_data.searching.index import VERSION, Index, is_whole
 from vmmr_data.searching.options import SearchOptions
-from vmmr_data.searching.video.sources import Source, fingerprint
+from vmmr_data.searching.video.sources import Source, VideoError, fingerprint
 from vmmr_data.searching.voting import Voter
 
 
@@ -47,7 +47,11 @@ class Library:
     def _of_file(self, source: Source, file: Path) -> tuple[Path, bool]:
         own = self._options
         settings = float(own.detect_rate), own.detect_size, own.min_size, own.detector
-        path = self._folder / f"{digest(_code_version(), fingerprint(file), *settings)}.sqlite"
+        try:
+            content = fingerprint(file)
+        except OSError as error:  # a recorder deletes its oldest files while a folder is searched
+            raise VideoError(f"cannot open {source.name}: {error.strerror}") from None
+        path = self._folder / f"{digest(_code_version(), content, *settings)}.sqlite"
         if is_whole(path):
             return path, True
         from filelock import FileLock
@@ -75,9 +79,7 @@ class Library:
             on_live_tracks(index, first_track)
 
         if self._voter:
-            _ = (
-                self._voter.recognizer.batch_size
-            )  # loads the network now, while no frames are passing
+            _ = self._voter.recognizer.batch_size  # loads the network before frames are passing
         self._folder.mkdir(parents=True, exist_ok=True)
         self._streams = self._streams or tempfile.TemporaryDirectory(".stream", dir=self._folder)
         path = Path(self._streams.name, f"{digest(source.address)}.sqlite")

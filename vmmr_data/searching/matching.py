@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.names import COLORS, Names
 from vmmr_data.core.names.text import key
 from vmmr_data.core.names.years import LATEST
 from vmmr_data.searching.index import Floats, Votes
-from vmmr_data.searching.query import Target
-from vmmr_data.searching.results import Labels, described, year_spans
+from vmmr_data.searching.query import Target, years_in_words
+from vmmr_data.searching.results import Labels, described
 
 _YEAR_ERROR = 3.0  # the spread of year regression, in years
 _LISTED = 12
@@ -47,10 +48,11 @@ class Matcher:
     ) -> None:
         self._name, self._has_model = name, classes is not None
         self._classes = [_read_class(labels, names) for labels in (classes or {"": {}}).values()]
-        self._years: list[int] = []  # asked for, where no class has years
         self.notes: list[str] = []
         # Which pairs of class and color fit. The last row is what fits whatever the class.
         self._fits = np.zeros((len(self._classes) + 1, len(COLORS)), np.float32)
+        # The same for each target whose years only regression can judge, with those years.
+        self._dated: list[tuple[Floats, list[int]]] = []
         refusals = [refusal for target in targets if (refusal := self._add(target))]
         if len(refusals) == len(targets):
             raise VmmrError(refusals[0])
@@ -58,14 +60,17 @@ class Matcher:
 
     @property
     def needs_model(self) -> bool:
-        return bool((self._fits != self._fits[-1]).any())
+        return bool(self._dated or (self._fits != self._fits[-1]).any())
 
     def confidences(self, votes: Votes) -> Floats:
         """The probability that each track's class and color fit one of the targets."""
         by_color = votes.colors @ self._fits[-1]
-        further = (self._fits - self._fits[-1])[votes.classes]
-        by_class = np.einsum("tk,tkc,tc->t", votes.shares, further, votes.colors)
-        return np.asarray(by_color + by_class * self._year_fit(votes.years))
+        further = self._fits_of(votes.classes, votes.years) - self._fits[-1]
+        return np.asarray(by_color + np.einsum("tk,tkc,tc->t", votes.shares, further, votes.colors))
+
+    def ignores_years(self, votes: Votes) -> bool:
+        """Whether years were asked for that neither the classes nor regression give."""
+        return bool(self._dated and np.isnan(votes.years[votes.shares[:, 0] > 0]).any())
 
     def likeliest(self, votes: Votes, at: int) -> Labels:
         """For the track in row `at`, whatever was asked for."""
@@ -76,7 +81,8 @@ class Matcher:
 
     def labels(self, votes: Votes, at: int) -> Labels:
         """The likeliest labels given that the track fits, down to the first that is in doubt."""
-        joint = votes.shares[at, :, None] * votes.colors[at] * self._fits[votes.classes[at]]
+        [fits] = self._fits_of(votes.classes[[at]], votes.years[[at]])
+        joint = votes.shares[at, :, None] * votes.colors[at] * fits
         by_color = votes.colors[at] * self._fits[-1]
         colors = joint.sum(axis=0) + by_color * (1 - votes.shares[at].sum())
         shares = joint.sum(axis=1) / colors.sum()
@@ -114,15 +120,16 @@ class Matcher:
         if not rows:
             asked = described(Target(target.make, target.model, target.years, None))
             return f"the model {self._name} knows no {asked} ({self._nearest(of_make, of_family)})"
+        fits = self._fits
         if target.years and not any(self._classes[at].years for at in rows):
-            self._years += target.years
-        self._fits[rows] = np.maximum(self._fits[rows], colors)
+            self._dated.append((fits := np.zeros_like(fits), target.years))
+        fits[rows] = np.maximum(fits[rows], colors)
         return None
 
     def _nearest(self, of_make: list[int], of_family: list[int]) -> str:
         if of_family:
-            years = [year for at in of_family for year in self._classes[at].years or ()]
-            return f"it knows the years {year_spans(years)}"
+            years = {year for at in of_family for year in self._classes[at].years or ()}
+            return f"it knows the years {years_in_words(sorted(years))}"
         if of_make:
             kind, known = "models of that make", {self._classes[at].family for at in of_make}
         else:
@@ -132,14 +139,14 @@ class Matcher:
         more = f" and {len(listed) - _LISTED} more" if listed[_LISTED:] else ""
         return f"its {kind} are {', '.join(listed[:_LISTED])}{more}"
 
-    def _year_fit(self, years: Floats) -> Floats:
-        if not self._years or not len(years):
-            return np.ones_like(years)
-        note = f"the model {self._name} does not tell years apart, so any year matches"
-        if np.isnan(years).all() and note not in self.notes:
-            self.notes.append(note)
-        gaps = np.abs(years[:, None] - np.array(self._years)).min(axis=1)
-        return np.asarray(np.exp(-0.5 * (np.nan_to_num(gaps) / _YEAR_ERROR) ** 2))
+    def _fits_of(self, classes: NDArray[np.int32], years: Floats) -> Floats:
+        """(tracks, their classes, colors), given the tracks' regressed years."""
+        fits = self._fits[classes]
+        for own, asked in self._dated:
+            gaps = np.nan_to_num(np.abs(years[:, None] - np.array(asked)).min(axis=1))
+            nearness = np.exp(-0.5 * (gaps / _YEAR_ERROR) ** 2)
+            np.maximum(fits, own[classes] * nearness[:, None, None], out=fits)
+        return fits
 
 
 def same(asked: str | None, known: str | None) -> bool:

@@ -9,17 +9,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from vmmr_data.core.files import write_atomic
 from vmmr_data.core.progress import counted
 from vmmr_data.searching.results import SearchResults, clock, described
+from vmmr_data.searching.video.sources import readable
 
 
 def as_json(results: SearchResults) -> bytes:
     """Far faster than `asdict`, which matters with a box for every frame."""
     fields = {name: value for name, value in vars(results).items() if name != "trials"}
     return msgspec.json.encode(fields, enc_hook=lambda path: readable(str(path)))
-
-
-def readable(text: str) -> str:
-    """A file name or an argument may hold bytes that are no text."""
-    return text.encode(errors="replace").decode()
 
 
 def write_results(results: SearchResults) -> None:

@@ -29,7 +29,7 @@ class Target:
 
     def __str__(self) -> str:
         name = f"{self.make} {self.model or '(any model)'}" if self.make else "any vehicle"
-        return f"{name}, {_years_in_words(self.years)}, {_colors_in_words(self.colors)}"
+        return f"{name}, {years_in_words(self.years)}, {colors_in_words(self.colors)}"
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def _targets(vehicles: list[Vehicle]) -> dict[str, Target]:
     return {str(target): target for target in targets}
 
 
-def _years_in_words(years: list[int] | None) -> str:
+def years_in_words(years: list[int] | None) -> str:
     if years is None:
         return "any year"
     parts = []
@@ -113,7 +113,7 @@ def _years_in_words(years: list[int] | None) -> str:
     return " or ".join(parts)
 
 
-def _colors_in_words(colors: list[str] | None) -> str:
+def colors_in_words(colors: list[str] | None) -> str:
     others = [color for color in COLORS if color not in (colors or COLORS)]
     if colors and len(colors) < len(others):
         return " or ".join(colors)

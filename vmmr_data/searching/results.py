@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vmmr_data.core.boxes import Box
 from vmmr_data.core.progress import counted
-from vmmr_data.searching.query import Target
+from vmmr_data.searching.query import Target, colors_in_words, years_in_words
 from vmmr_data.searching.scoring.metrics import Trial, VideoMetrics
 
 _LINES = 20
@@ -104,16 +104,12 @@ class SearchResults:
 
 
 def described(target: Target) -> str:
-    """`black or grey Toyota Prius, 2013-2015`."""
-    parts = (" or ".join(target.colors or ()), target.make, target.model)
-    name = " ".join(filter(None, parts)) + ("" if target.make or target.model else " vehicle")
-    return f"{name.strip()}, {year_spans(target.years)}" if target.years else name.strip()
-
-
-def year_spans(years: list[int]) -> str:
-    listed = set(years)
-    firsts, lasts = ([y for y in sorted(listed) if y + step not in listed] for step in (-1, 1))
-    return ", ".join(f"{a}-{b}" if a < b else str(a) for a, b in zip(firsts, lasts, strict=True))
+    """`black or grey Toyota Prius, 2013-2015`, or `Ford, any color but red, 2010 or newer`."""
+    name = " ".join(filter(None, (target.make, target.model))) or "vehicle"
+    if target.colors:
+        colors = colors_in_words(target.colors)
+        name = f"{name}, {colors}" if colors.startswith("any") else f"{colors} {name}"
+    return f"{name}, {years_in_words(target.years)}" if target.years else name
 
 
 def clock(seconds: float) -> str:

@@ -17,12 +17,12 @@ from vmmr_data.searching.index import Index
 from vmmr_data.searching.library import Library
 from vmmr_data.searching.matching import Matcher
 from vmmr_data.searching.options import SearchOptions
-from vmmr_data.searching.page import readable, write_results
+from vmmr_data.searching.page import write_results
 from vmmr_data.searching.query import query
 from vmmr_data.searching.results import Match, SearchedVideo, SearchResults, described
 from vmmr_data.searching.scoring.metrics import video_metrics
 from vmmr_data.searching.scoring.trials import annotations_by_video
-from vmmr_data.searching.video.sources import Source, VideoError, find_sources
+from vmmr_data.searching.video.sources import Source, VideoError, find_sources, readable
 from vmmr_data.searching.voting import Voter
 from vmmr_data.training.model import DESCRIPTION, load_model
 

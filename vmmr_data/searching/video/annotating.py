@@ -31,6 +31,7 @@ def annotate(source: Source, frames: int, marks: Sequence[tuple[str, Rows]], out
             settings = stream.codec_context
             settings.width, settings.height = (side + side % 2 for side in video.size)
             settings.pix_fmt, settings.time_base = "yuv420p", _TICK
+            settings.sample_aspect_ratio = video.pixel_aspect
             settings.options = {"preset": "veryfast", "crf": "23"}
             with progress("Annotating", frames, "frames") as bar:
                 for picture in _pictures(video, marks):

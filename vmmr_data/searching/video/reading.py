@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from fractions import Fraction
 from time import monotonic
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _NETWORK = "http,https,tls,tcp,udp,rtp,srtp,rtmp,rtmps,crypto,httpproxy"
 _CLOCK_RESET = 1.0  # seconds; a longer step back is a new recording joined to the last
 _USUAL_RATE = 25
 _UNTIMED = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")  # FFmpeg makes their times up
+_COVER_ART = av.stream.Disposition.attached_pic
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
@@ -58,7 +60,8 @@ class Video:
     def _start(self, source: Source) -> None:
         stream = self._container.streams.best("video")
         # FFmpeg would play a text file as a video of its letters.
-        if not isinstance(stream, av.VideoStream) or self._container.format.name == "tty":
+        is_text = self._container.format.name == "tty"
+        if not isinstance(stream, av.VideoStream) or is_text or stream.disposition & _COVER_ART:
             raise VideoError(f"{self._name} holds no video")
         self.rate = float(stream.guessed_rate or stream.average_rate or _USUAL_RATE)
         self._tick = float(stream.time_base)
@@ -69,7 +72,9 @@ class Video:
         if (first := next(pictures, None)) is None:
             raise VideoError(f"{self._name} has no frame that can be decoded")
         self._pictures = itertools.chain([first], pictures)
-        self._turns = round(first.rotation / 90) % 4
+        self._is_mirrored, self._turns = _orientation(first)
+        aspect = stream.sample_aspect_ratio or Fraction(1)
+        self.pixel_aspect = 1 / aspect if self._turns % 2 else aspect
         self.size = (first.height, first.width) if self._turns % 2 else (first.width, first.height)
 
     def close(self) -> None:
@@ -101,7 +106,7 @@ class Video:
         scaled = self._reformatters[kind].reformat(
             frame.picture, width, height, kind, interpolation="AREA", threads=1
         )
-        pixels = scaled.to_ndarray()
+        pixels = cv2.flip(scaled.to_ndarray(), 0) if self._is_mirrored else scaled.to_ndarray()
         return np.asarray(cv2.rotate(pixels, _TURNS[self._turns]) if self._turns else pixels)
 
     def _stamp(self, picture: av.VideoFrame, kind: str) -> float | None:
@@ -132,8 +137,18 @@ class Video:
         stated = self.stated_seconds
         if stated and self.seconds < stated - max(4 * period, 0.25):
             self.notes.append(f"it is cut off at {self.seconds:.1f} s of {stated:.1f} s")
+        elif self.count == 1:
+            self.notes = ["it is a single picture, in which only the plainest vehicles count"]
         elif self._damaged:
             self.notes.append(f"damaged frames were passed over: {self._damaged:,}")
+
+
+def _orientation(picture: av.VideoFrame) -> tuple[bool, int]:
+    """Whether to swap top and bottom, and then the quarter turns to make, counter-clockwise."""
+    if (stored := picture.side_data.get("DISPLAYMATRIX")) is None:
+        return False, 0
+    a, b, _, c, d, *_ = np.frombuffer(bytes(stored), np.int32).tolist()
+    return a * d < b * c, round(picture.rotation / 90) % 4
 
 
 def _stated_seconds(container: InputContainer, stream: av.VideoStream) -> float | None:

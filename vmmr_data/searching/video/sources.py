@@ -56,6 +56,11 @@ def fingerprint(file: Path) -> str:
     return digest(about.st_size, about.st_mtime_ns, samples.hexdigest())
 
 
+def readable(text: str) -> str:
+    """A file name or an argument may hold bytes that are no text."""
+    return text.encode(errors="replace").decode()
+
+
 def _sources(video: str) -> list[Source]:
     if address := re.fullmatch(r"([a-z][a-z0-9+]+)://(?:.*@)?([^?#]*).*", video, re.I | re.S):
         scheme = address[1].lower()
@@ -73,7 +78,7 @@ def _sources(video: str) -> list[Source]:
 
 
 def _file_source(name: str, path: Path) -> Source:
-    return Source(name.encode(errors="replace").decode(), path.resolve())
+    return Source(readable(name), path.resolve())
 
 
 def _videos_under(root: Path) -> Iterator[Path]:

@@ -20,7 +20,7 @@ from vmmr_data.core.decisions import Decision, decide
 from vmmr_data.core.executor import batched, map_photos
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.cleaning.backbones import Floats
-from vmmr_data.curation.cropping.locator import DECODE_SIZE, Locator
+from vmmr_data.curation.cropping.locator import INPUT_SIZE, Locator
 from vmmr_data.curation.cropping.options import CropOptions
 from vmmr_data.curation.cropping.stage import find_boxes
 from vmmr_data.labeling.color_reader import ColorReader, head_version
@@ -109,7 +109,7 @@ def _read(
 ) -> tuple[_Reading, str]:
     """With the box that was judged, as the catalog stores one."""
     file = root / photo.path
-    whole = read_photo(file, _DECODE_SIZE if photo.box else DECODE_SIZE)
+    whole = read_photo(file, _DECODE_SIZE if photo.box else min(INPUT_SIZE))
     box, trust = within(photo.box or (0, 0, *whole[1:]), whole[1:]), 1.0
     if locator and not photo.box:
         shares, _, trust = locator.glance(np.asarray(whole.image))

@@ -14,6 +14,9 @@ ROOT = Path(__file__).resolve().parent.parent
 # A background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# The tests run on all cores at once, where PyTorch's own threads would only wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 @pytest.fixture(scope="session")
 def real_data():

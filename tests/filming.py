@@ -9,8 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import av
 import cv2
 
-from vmmr_data.search.video.reading import Video
-from vmmr_data.search.video.sources import find_sources
+from vmmr_data.searching.video.reading import Video
+from vmmr_data.searching.video.sources import find_sources
 
 
 def film(path, pictures, times=None, rotation=0, rate=10, **container):

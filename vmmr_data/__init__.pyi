@@ -44,4 +44,5 @@ from .training.fdlsr import FDLSR as FDLSR
 from .training.onnx_export import export_onnx as export_onnx
 from .training.options import TrainOptions as TrainOptions
 from .training.prediction import predict as predict
+from .training.remembering import train_options as train_options
 from .training.stage import train as train

@@ -1,11 +1,15 @@
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from samples import Lot, drawn_car, encoded
 
 import vmmr_data
 from vmmr_data import VmmrError, Workspace
+from vmmr_data.core.weights import model_folder
+from vmmr_data.training.encoders import load_encoder
 
 
 @pytest.fixture(scope="module")
@@ -68,3 +72,44 @@ def test_newer_and_damaged_models_are_named(workspace):
     description.write_text("{")
     with pytest.raises(VmmrError, match="is damaged"):
         vmmr_data.evaluate(workspace, "cars")
+
+
+def test_a_model_remembers_its_flags_until_a_recipe_is_named(workspace):
+    (workspace.root / "vmmr.toml").write_text("[train]\nrecipe = 'finetune'\nepochs = 1")
+    flags = {"dataset": "cars", "backbone": "resnet18", "size": 32}
+    vmmr_data.train(workspace, "small", vmmr_data.train_options(workspace, "small", **flags))
+    again = vmmr_data.train(workspace, "small")
+    assert (again.fitted, again.recipe, again.dataset) == (False, "finetune", "cars")
+    afresh = vmmr_data.train_options(workspace, "small", recipe="siglip-fdlsr")
+    assert afresh == vmmr_data.TrainOptions(dataset="cars")
+
+
+def test_train_replaces_damaged_weights_and_spares_the_version_before(workspace):
+    shutil.copytree(workspace.model("cars"), workspace.model("cars.previous"))
+    head = workspace.model("cars") / "head.safetensors"
+    whole = head.read_bytes()
+    head.write_bytes(whole[:-100])
+    assert vmmr_data.train(workspace, "cars").fitted
+    assert (workspace.model("cars.previous") / head.name).read_bytes() == whole
+    assert vmmr_data.evaluate(workspace, "cars").top1 == 1
+
+
+def test_a_model_refuses_a_backbone_whose_weights_changed(workspace, tmp_path):
+    files = "config.json", "model.safetensors"
+    own = shutil.copytree(model_folder("timm/resnet18.a1_in1k", files), tmp_path / "backbone")
+    vmmr_data.train(workspace, "cars", vmmr_data.TrainOptions(backbone=str(own)))
+    weights = own / files[1]
+    weights.write_bytes(weights.read_bytes()[:-4] + bytes(4))
+    load_encoder.cache_clear()  # as in a new process
+    with pytest.raises(VmmrError, match="holds other weights"):
+        vmmr_data.evaluate(workspace, "cars")
+    assert vmmr_data.train(workspace, "cars").fitted
+
+
+def test_forget_names_every_model_and_erases_the_features(workspace):
+    shutil.copytree(workspace.model("cars"), workspace.model("copy"))
+    [source] = {photo["source"].rpartition("/")[0] for photo in vmmr_data.list_photos(workspace)}
+    assert vmmr_data.forget(workspace, f"{source}/photos.csv").models == ["cars", "copy"]
+    [cache] = workspace.cache.glob("features-*.sqlite")
+    with closing(sqlite3.connect(cache)) as features:
+        assert {key[:4] for [key] in features.execute("SELECT key FROM features")} == {"text"}

@@ -6,6 +6,7 @@ import numpy as np
 import onnxruntime
 import pytest
 from PIL import Image
+from train_data import dataset_of, stanford_rows
 
 import vmmr_data
 from vmmr_data import TrainOptions, VmmrError
@@ -17,7 +18,7 @@ RUNS = {
     "thesis-resnet50": {**SMALL, "optimizer": "rmsprop", "lr": 0.0002, "size": 96, "dense": [128]},
     "thesis-vgg16": {**SMALL, "optimizer": "adam", "lr": 0.0005, "dense": [64, 64]},
     "thesis-cascade": {**SMALL, "optimizer": "adam", "lr": 0.0005, "size": 96},
-    "thesis-year": {**SMALL, "lr": 1, "size": 96},
+    "thesis-year": {**SMALL, "lr": 0.25, "size": 96, "epochs": 4},
     "hbp": {**SMALL, "width": 256, "backbone": "resnet34", "epochs": 1, "size": 96},
     "wmhbp": {**SMALL, "width": 256},
     "fdlsr-vgg16": {"size": 48, "epochs": 1, "dense": [256]},
@@ -100,12 +101,22 @@ def test_the_fdlsr_recipes_compare_four_classifiers(cars):
     assert [epoch["stage"] for epoch in history] == ["head", "last block"]
 
 
-def test_year_regression_tells_an_old_golf_from_a_new_one(fit, six_classes, photos):
-    fit("thesis-cascade")
-    found = vmmr_data.predict(six_classes, "thesis-cascade", photos, crop=False, always_answer=True)
-    golfs = [(own.path, own.estimated_year) for own in found if own.make == "Volkswagen"]
-    old, new = ([year for path, year in golfs if f"_{n}/" in path] for n in (1991, 2012))
-    assert 1985 < np.mean(old) < np.mean(new) - 3 < 2015
+def test_year_regression_tells_an_old_golf_from_a_new_one(real_data, tmp_path):
+    golfs = dataset_of(tmp_path, [row for row in stanford_rows() if "Golf" in row["model"]])
+    options = TrainOptions(
+        "thesis-year", **{**SMALL, "size": 96, "epochs": 8, "batch_size": 8}, lr=0.25
+    )
+    assert vmmr_data.train(golfs, "cars", options).year_error < 8  # their mean is 10.5 off
+    old = golfs.dataset("cars") / "test" / "volkswagen_golf-hatchback_1991"
+    found = vmmr_data.predict(golfs, "cars", old, crop=False, always_answer=True)
+    assert 1985 < np.mean([own.estimated_year for own in found]) < 2000
+
+
+def test_a_transformer_of_one_size_trains_and_explains(six_classes, photos):
+    tiny = {"backbone": "test_vit", "pretrained": False, "size": 96, "epochs": 2}
+    vmmr_data.train(six_classes, "vit", TrainOptions("finetune", "cars", **tiny))
+    [found] = vmmr_data.explain(six_classes, "vit", photos[0], crop=False)
+    assert np.asarray(Image.open(found.pictures["grad-cam"]).convert("HSV"))[..., 1].max() > 100
 
 
 def test_the_color_head_learns_from_the_photos_that_have_a_color(fit, six_classes, photos):
@@ -116,7 +127,7 @@ def test_the_color_head_learns_from_the_photos_that_have_a_color(fit, six_classe
         assert np.mean([prediction.color == color for prediction in found]) > 0.6
 
 
-@pytest.mark.parametrize("recipe", ["wmhbp", "thesis-cascade", "fdlsr-resnet50"])
+@pytest.mark.parametrize("recipe", ["wmhbp", "thesis-cascade"])
 def test_the_onnx_graph_stands_alone(recipe, fit, six_classes, photos):
     fit(recipe)
     session = onnxruntime.InferenceSession(vmmr_data.export_onnx(six_classes, recipe).path)

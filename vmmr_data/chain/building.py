@@ -29,6 +29,7 @@ from vmmr_data.spiders.options import CrawlOptions
 from vmmr_data.spiders.summary import CrawlSummary
 from vmmr_data.training.evaluation.stage import evaluate
 from vmmr_data.training.options import TrainOptions
+from vmmr_data.training.remembering import train_options
 from vmmr_data.training.scores import Scores
 from vmmr_data.training.stage import TrainSummary, train
 
@@ -100,7 +101,8 @@ def build(
     for kind in (CleanOptions, CropOptions, LabelOptions):
         workspace.options(kind)
     balancing = options.balance or balance_options(workspace, options.name)
-    training = options.train or workspace.options(TrainOptions)
+    training = options.train or train_options(workspace, options.name)
+    training.settings()
     workspace.dataset(options.name)
 
     imports = [_told(import_photos(workspace, path, options.import_)) for path in paths]

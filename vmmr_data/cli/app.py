@@ -75,6 +75,6 @@ def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app()
-    except (VmmrError, OSError, sqlite3.OperationalError) as error:
+    except (VmmrError, OSError, sqlite3.DatabaseError) as error:
         print(printable("error: " + " ".join(str(error).splitlines())), file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)

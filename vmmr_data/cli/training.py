@@ -16,8 +16,6 @@ from vmmr_data.cli.common import (
     show,
 )
 from vmmr_data.core.settings import require
-from vmmr_data.core.workspace import Workspace
-from vmmr_data.training.options import TrainOptions
 from vmmr_data.training.recipes import DEFAULT, RECIPES, Classifier, Optimizer
 
 
@@ -57,8 +55,9 @@ def train(
     as_json: JsonFlag = False,
 ) -> None:
     """Fit a model on a dataset. The default recipe needs no GPU."""
-    options = Workspace(workspace).options(
-        TrainOptions,
+    options = vmmr_data.train_options(
+        workspace,
+        name,
         recipe=recipe,
         dataset=dataset,
         backbone=backbone,

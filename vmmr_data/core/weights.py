@@ -1,7 +1,9 @@
 """The one model loader: pretrained files by hub name, or from a folder that the user names."""
 
+import hashlib
 import logging
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,11 +16,23 @@ MODELS_VARIABLE = "VMMR_MODELS"
 def model_folder(name: str, files: Sequence[str]) -> Path:
     """The folder that holds `files` of a model. The hub is asked only for what is not here."""
     local = _local_folder(name)
+    if local is None and Path(name).is_absolute():
+        raise VmmrError(
+            f"no model folder at {name}; put it there, or in DIR and set {MODELS_VARIABLE}=DIR"
+        )
     if local is None:
         return _hub_folder(name, files)
     if missing := [file for file in files if not (local / file).is_file()]:
         raise VmmrError(f"the model folder {local} lacks {', '.join(missing)}")
     return local
+
+
+def weights_checksum(file: Path) -> str:
+    """Its SHA-256, under which the hub's cache has stored it already."""
+    if re.fullmatch("[0-9a-f]{64}", name := file.resolve().name):
+        return name
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def compiled_models_folder() -> Path:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from vmmr_data.core.files import digest
 from vmmr_data.core.progress import log
 from vmmr_data.core.quantized import int8_graph, onnx_graph
-from vmmr_data.core.weights import model_folder
+from vmmr_data.core.weights import model_folder, weights_checksum
 from vmmr_data.training.recipes import Recipe
 from vmmr_data.training.runners import OnnxRunner, Runner, TorchRunner, means_cpu
 
@@ -36,10 +36,9 @@ class Encoder:
         else:
             self.size = int(config.get("pretrained_cfg", {}).get("input_size", [224])[-1])
         self._in_int8 = self.reads_text and means_cpu(device)
-        # The hub names each file by its content; a user's own may change in place.
         weights = folder / "model.safetensors"
-        stamp = weights.resolve().name if weights.is_symlink() else weights.stat().st_mtime_ns
-        self.key = digest(stamp, weights.stat().st_size, self._in_int8, _VERSION)
+        self.checksum = weights_checksum(weights)
+        self.key = digest(self.checksum, weights.stat().st_size, self._in_int8, _VERSION)
 
     def module(self) -> "torch.nn.Module":
         if self.reads_text:

@@ -1,8 +1,9 @@
 """A frozen backbone's vectors, cached by content so that a refit computes none again."""
 
 import hashlib
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -72,12 +73,7 @@ def _cached(
     keys: Sequence[str],
     encode: Callable[[list[int]], Iterable[Floats]],
 ) -> Floats:
-    workspace.cache.mkdir(parents=True, exist_ok=True)
-    with closing(Database(workspace.cache / f"features-{name}.sqlite")) as cache:
-        cache.executescript(
-            """PRAGMA journal_mode = WAL;
-               CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, vector BLOB)"""
-        )
+    with _open_cache(workspace.cache / f"features-{name}.sqlite") as cache:
         rows = cache.execute(f"SELECT * FROM features WHERE key {AMONG}", [among(keys)])
         vectors = dict(rows.fetchall())
         if missing := {key: number for number, key in enumerate(keys) if key not in vectors}:
@@ -86,6 +82,20 @@ def _cached(
                 cache.execute("REPLACE INTO features VALUES (?, ?)", (key, vectors[key]))
     joined = np.frombuffer(b"".join(vectors[key] for key in keys), np.float16)
     return joined.reshape(len(keys), -1).astype(np.float32)
+
+
+@contextmanager
+def _open_cache(path: Path) -> Iterator[Database]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(Database(path)) as cache:
+            cache.executescript(
+                """PRAGMA journal_mode = WAL;
+                   CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, vector BLOB)"""
+            )
+            yield cache
+    except sqlite3.DatabaseError as error:
+        raise VmmrError(f"cannot use the cache {path}: {error}; it is safe to delete") from error
 
 
 def _hash(file: Path) -> str:

@@ -1,5 +1,6 @@
 """The recipes that train a network: the loop, and what is fitted after it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,6 +47,8 @@ def finetune(
             ranks.wait()  # and then finds the weights and the teacher's features cached
         torch.manual_seed(recipe.seed)
         trunk, colors = new_trunk(recipe), head_colors(lessons, recipe)
+        if "img_size" in trunk.blueprint["arguments"]:  # a transformer that takes one size only
+            recipe = replace(recipe, first_scale=1)
         train, val = (targets_of(part, lessons.classes, colors) for part in lessons[1:])
         imitated = 0
         if recipe.distill:

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from vmmr_data.core.files import write_json
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.training.calibration import familiarity_floors, logit_scale
-from vmmr_data.training.encoders import load_encoder
 from vmmr_data.training.exteriors import are_exteriors
 from vmmr_data.training.frozen import examples_and_names, fit_head
 from vmmr_data.training.heads import Floats
@@ -46,9 +45,8 @@ def fit_frozen(job: Job, folder: Path) -> Result:
         *examples_and_names(job.workspace, job.lessons, backbone, options)
     )
     write_arrays(folder / HEAD, head.arrays())
-    size = load_encoder(backbone, options.device, options.workers).size
     calibration = Calibration(1, 1, *familiarity_floors(logits, truth), exteriors)
-    replace(job.model, size=size, calibration=calibration).save(folder)
+    replace(job.model, calibration=calibration).save(folder)
     return Result(_validation(job, logits), {}, None)
 
 

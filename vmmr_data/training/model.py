@@ -42,7 +42,16 @@ class Model:
     colors: list[str] = field(default_factory=list)  # of the color head
     years: bool = False  # whether it regresses the year
     blueprint: dict[str, Any] | None = None  # of a backbone that is stored with the model
+    backbone_checksum: str | None = None  # of a frozen one, which is not
     calibration: Calibration = Calibration()
+    flags: dict[str, Any] = field(default_factory=dict)  # where `train` departed from the settings
+
+    @property
+    def weight_files(self) -> list[str]:
+        settings = self.settings
+        if not settings.stages:
+            return [HEAD]
+        return [NETWORK] if settings.classifier in (None, "fc") else [NETWORK, HEAD]
 
     @property
     def preprocessing(self) -> str:
@@ -64,6 +73,23 @@ def load_model(folder: Path) -> Model:
         return msgspec.convert(read_versioned_json(folder / DESCRIPTION, FORMAT_VERSION), Model)
     except msgspec.ValidationError as error:
         raise VmmrError(f"{folder / DESCRIPTION} is damaged: {error}") from error
+
+
+def is_whole(folder: Path, model: Model) -> bool:
+    """As far as shows from the headers of its files."""
+    import onnx
+    from pyarrow import parquet
+    from safetensors import safe_open
+
+    try:
+        for name in model.weight_files:
+            safe_open(folder / name, "numpy")
+        parquet.read_metadata(folder / TRAINED_ON)
+        if model.settings.distill:
+            onnx.checker.check_model(folder / GRAPH)
+    except Exception:  # each library has errors of its own, and all mean the same here
+        return False
+    return True
 
 
 def read_arrays(path: Path) -> dict[str, Any]:

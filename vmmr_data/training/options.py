@@ -19,6 +19,7 @@ _RANGES = {
     "seed": (0, 2**32 - 1),
 }
 _WIDEST_LAYER, _MOST_LAYERS = 16_384, 8
+_USUAL_RATES = {"sgd": 0.005, "adam": 0.0005, "adamw": 0.0005, "rmsprop": 0.0002, "adadelta": 0.3}
 _OF_THE_RUN = ("recipe", "dataset", "device", "workers")
 _HEADS_THAT_TAKE = {
     **dict.fromkeys(("dense", "dropout"), ("dense", "cascade")),
@@ -94,6 +95,8 @@ class TrainOptions:
         if not recipe.stages:
             changes.pop("seed", None)  # nothing in it is random
         epochs, lr = changes.pop("epochs", None), changes.pop("lr", None)
+        if not lr and self.optimizer not in (None, recipe.optimizer):
+            lr = _USUAL_RATES[str(self.optimizer)]
         stages = tuple(
             replace(
                 stage,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from PIL import Image
 
 from vmmr_data.core.boxes import Box
+from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.executor import batched
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.training.calibration import softmax
@@ -51,8 +52,12 @@ class Recognizer:
         self.size = self.model.size
         self._folder, self._device, self._workers = folder, device, workers
         self._is_frozen = not self.model.settings.stages
-        has_head = self._is_frozen or self.model.settings.classifier not in (None, "fc")
-        self._head = Head(**read_arrays(folder / HEAD)) if has_head else None
+        self._head = Head(**read_arrays(folder / HEAD)) if HEAD in self.model.weight_files else None
+        if self._is_frozen and self.model.backbone_checksum != self._encoder.checksum:
+            raise VmmrError(
+                f"{self.model.settings.backbone} holds other weights than {folder.name} was "
+                f"fitted on; restore them, or run `vmmr-data train {folder.name}`"
+            )
 
     def prepare(self, image: Image.Image) -> Pixels:
         return squared(image, self.size)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from vmmr_data.core.boxes import Box
+from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.executor import batched, map_photos, usable_cores
 from vmmr_data.core.quantized import INPUT
 from vmmr_data.curation.cleaning.backbones import open_session
@@ -62,7 +63,10 @@ class OnnxRunner:
     """One photo a core. A photo's result then does not depend on its batch, even in int8."""
 
     def __init__(self, graph: Path, workers: int | None) -> None:
-        self._session = open_session(graph, [])
+        try:
+            self._session = open_session(graph, [])
+        except Exception as error:  # ONNX Runtime's errors share no base class
+            raise VmmrError(f"{graph} is damaged; delete it ({error})") from error
         self._names = [output.name for output in self._session.get_outputs()]
         self._pool = ThreadPoolExecutor(workers or usable_cores())
         self.batch_size = 8 * (workers or usable_cores())

@@ -3,17 +3,21 @@
 import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from operator import attrgetter
 from pathlib import Path
 
 from vmmr_data.core.datasets import open_dataset
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.files import atomic_folder, digest, write_json
+from vmmr_data.core.images import UnreadableImage
 from vmmr_data.core.progress import counted
 from vmmr_data.core.workspace import PathLike, Workspace, previous_version
+from vmmr_data.training.encoders import load_encoder
 from vmmr_data.training.lessons import read_lessons, write_trained_on
 from vmmr_data.training.loop.ranks import own_rank
-from vmmr_data.training.model import HEAD, METRICS, NETWORK, TRAINED_ON, Model, load_model
+from vmmr_data.training.model import METRICS, TRAINED_ON, Model, is_whole, load_model
 from vmmr_data.training.options import TrainOptions
+from vmmr_data.training.remembering import flags_to_remember, train_options
 from vmmr_data.training.scores import Scores
 
 _CHECKPOINTS = ".checkpoints"
@@ -25,6 +29,7 @@ class TrainSummary:
 
     path: Path
     recipe: str
+    dataset: str
     classes: int
     validation: Scores | None
     fitted: bool  # False where the model was up to date
@@ -35,7 +40,7 @@ class TrainSummary:
     def __str__(self) -> str:
         lines = [
             f"{'Fitted' if self.fitted else 'Up to date:'} {self.path} "
-            f"({self.recipe}, {counted(self.classes, 'class')})"
+            f"({self.recipe}, {counted(self.classes, 'class')} of the dataset {self.dataset})"
         ]
         if self.validation:
             lines.append(self.validation.headline)
@@ -55,15 +60,20 @@ def train(workspace: PathLike, name: str, options: TrainOptions | None = None) -
     A run that was cut off goes on where it was.
     """
     workspace = Workspace(workspace)
-    options = options or workspace.options(TrainOptions)
+    options = options or train_options(workspace, name)
     folder, settings, ranks = workspace.model(name), options.settings(), own_rank()
-    dataset = open_dataset(workspace.dataset(options.dataset or _last_dataset(workspace, name)))
+    dataset = open_dataset(workspace.dataset(options.dataset or name))
     lessons, made_with = read_lessons(dataset), dataset.description["options"]
     margin = None if made_with["crop"] is False else made_with["margin"]
-    source = dataset.folder.name, dataset.checksum
+    source, flags = (dataset.folder.name, dataset.checksum), flags_to_remember(workspace, options)
     model = Model(options.recipe, settings, *source, margin, settings.size, lessons.classes)
-    summary = TrainSummary(folder, options.recipe, len(lessons.classes), None, False)
-    if validation := _current_scores(folder, model):
+    model = replace(model, flags=flags)
+    if not settings.stages:
+        encoder = load_encoder(settings.backbone, options.device, options.workers)
+        model = replace(model, size=encoder.size, backbone_checksum=encoder.checksum)
+    summary = TrainSummary(folder, options.recipe, model.dataset, len(lessons.classes), None, False)
+    stored, damaged = _stored_model(folder)
+    if stored and not damaged and (validation := _current_scores(folder, stored, model)):
         return replace(summary, validation=validation if ranks.leads else None)
 
     from vmmr_data.training.fitting import Job, fit_frozen, fit_network, run_loop
@@ -75,29 +85,31 @@ def train(workspace: PathLike, name: str, options: TrainOptions | None = None) -
             run_loop(job)
         return summary
     with workspace.stage("train", options, create=True):
-        previous = previous_version(folder) if folder.exists() else None
+        previous = previous_version(folder) if folder.exists() and not damaged else None
         with atomic_folder(folder, keep_as=previous) as partial:
-            result = (fit_network if settings.stages else fit_frozen)(job, partial)
+            try:
+                result = (fit_network if settings.stages else fit_frozen)(job, partial)
+            except UnreadableImage as error:
+                raise VmmrError(f"{error}; delete it, and `balance` makes it again") from error
             write_trained_on(partial / TRAINED_ON, dataset)
             write_json(partial / METRICS, {"val": asdict(result.validation)})
         checkpoint.unlink(missing_ok=True)
     return replace(summary, fitted=True, previous=previous, **result._asdict())
 
 
-def _last_dataset(workspace: Workspace, name: str) -> str:
-    """A model that has no dataset of its own name stays with the one that it was given."""
-    if not workspace.dataset(name).exists():
-        with suppress(VmmrError):
-            return load_model(workspace.model(name)).dataset
-    return name
-
-
-def _current_scores(folder: Path, wanted: Model) -> Scores | None:
-    """The validation scores of the model in `folder`, if fitting again would only repeat it."""
-    with suppress(VmmrError, OSError, ValueError, KeyError, TypeError):  # a damaged one is refitted
+def _stored_model(folder: Path) -> tuple[Model | None, bool]:
+    """And whether its weights are damaged: those must not displace a sound earlier version."""
+    try:
         model = load_model(folder)
-        is_whole = (folder / (NETWORK if model.settings.stages else HEAD)).stat().st_size
-        same = model.settings == wanted.settings
-        if is_whole and same and model.dataset_checksum == wanted.dataset_checksum:
+    except VmmrError:
+        return None, False
+    return model, not is_whole(folder, model)
+
+
+def _current_scores(folder: Path, stored: Model, wanted: Model) -> Scores | None:
+    """The validation scores of the stored model, if fitting again would only repeat it."""
+    made_from = attrgetter("settings", "dataset_checksum", "backbone_checksum")
+    if made_from(stored) == made_from(wanted):
+        with suppress(OSError, ValueError, KeyError, TypeError):
             return Scores(**json.loads((folder / METRICS).read_bytes())["val"])
     return None

@@ -16,11 +16,22 @@ from vmmr_data.core.tree import remove_empty_folders
 from vmmr_data.core.workspace import PathLike, Workspace
 from vmmr_data.curation.forget.datasets import affected_datasets, remove_copies
 from vmmr_data.curation.forget.exports import affected_exports, remove_exports
+from vmmr_data.curation.forget.models import affected_models, erase_features
 from vmmr_data.curation.forget.summary import Allowed, Forgetting
 from vmmr_data.curation.forget.targets import Target, find_target, spellings
 
 # These would write again, or are reading, what is being removed.
-_STAGES_THAT_WAIT = ("forget", "crawl", "import", "clean", "crop", "balance", "export", "train")
+_STAGES_THAT_WAIT = (
+    "forget",
+    "crawl",
+    "import",
+    "clean",
+    "crop",
+    "label",
+    "balance",
+    "export",
+    "train",
+)
 _NOTE = "forgotten "
 
 
@@ -51,7 +62,10 @@ def forget(workspace: Workspace | PathLike, *names: str) -> Forgetting:
             pictures.unlink(missing_ok=True)
         shutil.rmtree(workspace.explanations, ignore_errors=True)
         remove_exports(affected_exports(workspace, photos))
+        originals = catalog.column(f"SELECT path FROM photos WHERE id {AMONG}", among(photos))
+        erase_features(workspace, (workspace.root / path for path in originals))
         for dataset in affected_datasets(workspace.datasets, photos):
+            erase_features(workspace, (dataset.folder / path for path in dataset.files))
             remove_copies(dataset, catalog)
         for listings in batched(plan.listings, 500):
             _remove(workspace, catalog, listings)
@@ -94,7 +108,10 @@ def _plan(workspace: Workspace, catalog: Catalog, targets: Sequence[Target]) -> 
         datasets=datasets,
         exports=[*exports.inside, *exports.unfinished],
         exports_out_of_reach=exports.out_of_reach,
-        models=[name for name in datasets if (workspace.models / name).is_dir()],
+        models=sorted(
+            {name for name in datasets if (workspace.models / name).is_dir()}
+            | set(affected_models(workspace, photos))
+        ),
     )
 
 

@@ -22,7 +22,7 @@ class Forgetting:
     exports_out_of_reach: list[Path]
     """Where such exports were written that are outside the workspace or no longer there."""
     models: list[str]
-    """Trained on those datasets. They are named and never changed."""
+    """Trained on the photos. They are named and never changed."""
 
     def __str__(self) -> str:
         lines = [

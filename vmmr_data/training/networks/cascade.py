@@ -7,7 +7,7 @@ from torch.nn import functional
 from vmmr_data.training.hierarchy import Classes, group_numbers
 
 _LARGEST_LOGIT = 30.0  # keeps every group's sum of exponentials above 0
-_STEP = 0.25  # a squared error is steeper than a cross-entropy, and would diverge at its rate
+_STEP = 0.5  # a squared error is steeper than a cross-entropy, and would diverge at its rate
 
 
 def log_softmax_within(logits: Tensor, groups: Tensor) -> Tensor:

@@ -18,13 +18,18 @@ def block(start, speed, top=60):
     return lambda frame: (start + speed * frame, top, start + speed * frame + 80, top + 48)
 
 
-def track(blocks, frames, reported=lambda _, box: box, vehicle_score=0.99, longest=300):
+def track(*arguments, **keywords):
+    return [each.rows() for each in tracked(*arguments, **keywords)]
+
+
+def tracked(blocks, frames, reported=lambda _, box: box, vehicle_score=0.99, longest=300):
     """The detector looks at every fourth frame, and `reported` may spoil or hide a box."""
     tracker, glimpses, ended = Tracker(SIZE, 6, 40, longest), [], []
     for frame in range(1, frames + 1):
         pixels = np.full((*SIZE[::-1], 3), 90, np.uint8)
         for left, top, right, bottom in (each(frame) for each in blocks):
-            pixels[top:bottom, left:right] = PAINT
+            shown = pixels[top:bottom, left:right]
+            shown[:] = PAINT[:, : shown.shape[1]]
         glimpses.append(Glimpse(frame, frame / 24, cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)))
         if frame % 4 == 1:
             boxes = [box for each in blocks if (box := reported(frame, each(frame)))]
@@ -32,7 +37,7 @@ def track(blocks, frames, reported=lambda _, box: box, vehicle_score=0.99, longe
             found = Detections(np.array(boxes, np.float32).reshape(-1, 4), *scores)
             ended += tracker.advance(Step(glimpses, pixels), found)
             glimpses = []
-    return [each.rows() for each in ended + tracker.finish()]
+    return ended + tracker.finish()
 
 
 def follows(rows, truth):
@@ -58,6 +63,39 @@ def test_a_hidden_stretch_is_bridged_and_a_stray_box_is_straightened():
     [rows] = track([slow := block(10, 5)], 53, reported)
     assert [row[0] for row in rows] == list(range(1, 54))
     assert follows(rows, slow)
+
+
+def spoilt(missed, widened):
+    return lambda at, box: (
+        None if at in missed else (*box[:2], box[2] + 50 * (at == widened), box[3])
+    )
+
+
+@pytest.mark.parametrize(
+    ("missed", "widened", "frames"),
+    [((29, 41), None, 45), ((29, 41), 33, 25), ((5, 13, 21, 29, 37), 25, 1)],
+)
+def test_flickering_ends_are_left_out_only_where_boxes_stray(missed, widened, frames):
+    [rows] = track([slow := block(10, 5)], 45, spoilt(missed, widened))
+    assert len(rows) == frames
+    assert follows(rows, slow)
+
+
+def test_a_vehicle_is_followed_out_of_the_frame():
+    def cut(frame):
+        left, top, right, bottom = leaving(frame)
+        return left, top, min(right, SIZE[0]), bottom
+
+    leaving = block(300, 4)
+    [rows] = track([leaving], 41, lambda frame, _: cut(frame) if frame < 41 else None)
+    assert rows[-1][0] == 39  # two frames after its last detection
+    assert follows(rows, cut)
+
+
+def test_a_box_that_takes_in_a_second_vehicle_is_not_recognized():
+    [own] = tracked([block(10, 5)], 45, spoilt((), 21))
+    assert own.views[0].time == 21 / 24
+    assert [view.time for view in own.own_views()] == [view.time for view in own.views[1:]]
 
 
 @pytest.mark.parametrize(("speed", "tracks"), [(0, 0), (6, 1)])

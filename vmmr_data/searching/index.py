@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from vmmr_data.core.database import Database
 from vmmr_data.core.names import COLORS
 
-VERSION = 1  # raise it when a video would be indexed differently
+VERSION = 2  # raise it when a video would be indexed differently
 ROW = np.dtype([("frame", "<i4"), ("time", "<f8"), ("box", "<i4", 4)])
 KEPT_CLASSES = 32  # the likeliest of a track
 

@@ -24,7 +24,6 @@ from vmmr_data.searching.video.sources import Source
 _LONGEST_TRACK = 300.0  # seconds
 _LONGEST_LIVE_TRACK = 10.0
 _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 92]
-_USELESS = 0.3  # a view this much worse than the best adds more noise than news
 
 
 def index_video(
@@ -78,7 +77,7 @@ def index_video(
 
 def _store(index: Index, track: Track, size: tuple[int, int], colors: ColorReader) -> int:
     rows = [(frame, round(time, 3), within(box, size)) for frame, time, *box in track.rows()]
-    views = [view for view in track.views if view.quality >= _USELESS * track.views[0].quality]
+    views = track.own_views()
     readings = colors.probabilities([_vehicle(view) for view in views])
     pooled = np.average(readings, axis=0, weights=[view.quality for view in views])
     crops = [Crop(view.quality, list(view.box), _jpeg(view)) for view in views]

@@ -62,6 +62,7 @@ class Tracker:
         self._size, self._min_size, self._longest = size, min_size, longest
         self._tracks: dict[int, Track] = {}
         self._last: list[Glimpse] = []
+        self._steps = 0
         self._detected: tuple[Detections, Pixels, list[Floats]]
         self._norfair = norfair.Tracker(
             "iou",
@@ -82,7 +83,9 @@ class Tracker:
         frames, now = [(each.number, each.time) for each in glimpses], glimpses[-1].time
         motions = velocities(found.boxes, glimpses, self._size)
         scores = found.scores.tolist(), found.vehicle_scores.tolist()
-        seen = [Seen(now, *own) for own in zip(found.boxes, motions, looks, *scores, strict=True)]
+        self._steps += 1
+        detections = zip(found.boxes, motions, looks, *scores, strict=True)
+        seen = [Seen(now, *own, self._steps) for own in detections]
         quality = dict(zip(map(id, seen), qualities(found, self._size).tolist(), strict=True))
         alive: list[Any] = self._norfair.update(
             [norfair.Detection(each.box.reshape(2, 2).astype(float), data=each) for each in seen]

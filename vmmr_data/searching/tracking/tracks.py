@@ -14,7 +14,10 @@ _SURE_ALONE = 0.95
 _RECENT = 3  # detections
 _IN_LINE = 0.7  # overlap with where its neighbours put it
 _END_IN_LINE = 0.6  # an end has neighbours on one side only
+_USELESS = 0.3  # a view this much worse than the best adds more noise than news
 _SLIVER = 0.3  # of the neighbours' area: too little of a vehicle to place it
+_CUT_SLIVER = 0.2  # the frame's edge cuts a vehicle more cleanly than another vehicle does
+_MOSTLY_IN = 0.7  # of the nearest detection's area, for a box that no detection confirms
 
 
 class Seen(NamedTuple):
@@ -26,6 +29,7 @@ class Seen(NamedTuple):
     look: Floats
     score: float
     vehicle_score: float
+    step: int  # which of the detector's looks
 
 
 @dataclass(eq=False)
@@ -61,18 +65,29 @@ class Track:
         scores = sorted(each.score if has_travelled else each.vehicle_score for each in large)
         return (scores[-1] + scores[-2]) / 2 >= _SURE
 
+    def own_views(self) -> list[View]:
+        """The best first. A box that takes in a second vehicle is large, so it would rank high."""
+        views = self.views
+        if len(self.seen) > _RECENT:
+            fits = zip(self.seen, self._fit(self.seen), strict=True)
+            in_line = {each.time for each, fit in fits if fit >= 1}
+            views = [view for view in views if view.time in in_line] or views
+        return [view for view in views if view.quality >= _USELESS * views[0].quality]
+
     def rows(self) -> list[tuple[float, ...]]:
         """Each frame's number, time and box: straight lines between the trusty detections."""
-        seen = self._trusty()
+        seen = self._confirmed(self._trusty())
         anchors = [(each.time, each.box) for each in seen]
         times = np.array([time for _, time in self.frames])
-        # A vehicle comes and goes between two looks of the detector: halfway, on average.
+        # A vehicle crosses the frame's edge between two looks of the detector: halfway, on average.
         steps = np.diff([times[0], *(each.time for each in self.seen)])
         half_step = min(steps[steps > 0], default=0) / 2
-        for end, near, sign in ((0, seen[:_RECENT], -1), (-1, seen[-_RECENT:], 1)):
-            if seen[end] is self.seen[end] and not at_edges(seen[end].box, self.size).any():
-                time = seen[end].time + sign * half_step
-                anchors.append((time, self._moved(seen[end], _usual_velocity(near), time)))
+        for inwards, own, sign in ((seen, self.seen[0], -1), (seen[::-1], self.seen[-1], 1)):
+            if inwards[0] is own and len(seen) >= _RECENT and self._is_cut(own):
+                time = own.time + sign * half_step
+                box = self._beyond(inwards, time)
+                if areas(box) >= _MOSTLY_IN * areas(own.box):
+                    anchors.append((time, box))
         known, boxes = zip(*sorted(anchors, key=lambda anchor: anchor[0]), strict=True)
         path = np.column_stack([np.interp(times, known, edge) for edge in np.transpose(boxes)])
         rows = zip(self.frames, path.tolist(), strict=True)
@@ -83,6 +98,30 @@ class Track:
         shift = np.tile(np.nan_to_num(velocity), 2) * (time - seen.time)
         moved = seen.box + shift * ~at_edges(seen.box, self.size)
         return np.asarray(moved.clip(0, self.size * 2), np.float32)
+
+    def _beyond(self, inwards: list[Seen], time: float) -> Floats:
+        """The box at a time outside these detections, of which the nearest comes first."""
+        end, inner = inwards[:2]
+        if self._is_cut(end) and end.time != inner.time:  # flow loses what leaves the frame
+            box = end.box + (end.box - inner.box) * (time - end.time) / (end.time - inner.time)
+            return np.asarray(box.clip(0, self.size * 2), np.float32)
+        return self._moved(end, _usual_velocity(inwards[:_RECENT]), time)
+
+    def _is_cut(self, seen: Seen) -> bool:
+        return bool(at_edges(seen.box, self.size).any())
+
+    def _confirmed(self, seen: list[Seen]) -> list[Seen]:
+        """Where some boxes strayed, less the ends that flicker in mid-frame, behind another car."""
+        if len(seen) == len(self.seen):
+            return seen
+        firm = [at for at, each in enumerate(seen) if self._is_cut(each)]
+        for at, (first, last) in enumerate(zip(seen, seen[_RECENT - 1 :], strict=False)):
+            if last.step - first.step == _RECENT - 1:
+                firm += at, at + _RECENT - 1
+        if not firm:
+            best = self.own_views()[0].time
+            return [next(each for each in self.seen if each.time == best)]
+        return seen[min(firm) : max(firm) + 1]
 
     def _trusty(self) -> list[Seen]:
         """Less the detections that take in two vehicles, or half of one."""
@@ -101,13 +140,14 @@ class Track:
         times, boxes = np.array([e.time for e in seen]), np.array([e.box for e in seen])
         shares = (times[1:-1] - times[:-2]) / (times[2:] - times[:-2]).clip(1e-6)
         between = boxes[:-2] + shares[:, None] * (boxes[2:] - boxes[:-2])
-        first = self._moved(seen[1], _usual_velocity(seen[1 : _RECENT + 1]), seen[0].time)
-        last = self._moved(seen[-2], _usual_velocity(seen[-_RECENT - 1 : -1]), seen[-1].time)
+        first, last = self._beyond(seen[1:], times[0]), self._beyond(seen[-2::-1], times[-1])
         needed = np.pad(np.full(len(between), _IN_LINE), 1, constant_values=_END_IN_LINE)
         fit = _overlap(boxes, np.vstack([first, between, last])) / needed
         sizes = areas(boxes)
         for end, near in ((0, sizes[: _RECENT + 1]), (-1, sizes[-_RECENT - 1 :])):
-            fit[end] *= sizes[end] >= _SLIVER * near.max()
+            fit[end] *= (
+                sizes[end] >= (_CUT_SLIVER if self._is_cut(seen[end]) else _SLIVER) * near.max()
+            )
         return np.asarray(fit, np.float32)
 
 

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from vmmr_data.augment.filter_ranges import COLOR_SAFE, DEFAULT_MIX, DEGRADATIONS, FILTERS, THESIS
-from vmmr_data.core.settings import require
+from vmmr_data.core.settings import check_workers, require
 from vmmr_data.core.vehicle_filter import Listed, Years, check_filter, listed
 
 ClassKind = Literal["make", "model", "year", "generation", "color"]
@@ -97,7 +97,7 @@ class BalanceOptions:
         require(self.degraders or not self.degrade, "degrade needs a filter such as lowres")
         require(0 <= self.margin <= 1, "margin is a share of the box between 0 and 1")
         require(32 <= self.size <= 16384, "size must be 32 to 16,384")
-        require(self.workers is None or self.workers > 0, "workers must be 1 or more")
+        check_workers(self.workers)
 
     @property
     def usable_filters(self) -> list[str]:

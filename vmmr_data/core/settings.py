@@ -75,6 +75,10 @@ def require(condition: object, message: str) -> None:
 
 def check_hardware(device: str, workers: int | None) -> None:
     require(device in get_args(TorchDevice), "device must be auto, cpu, cuda or mps")
+    check_workers(workers)
+
+
+def check_workers(workers: int | None) -> None:
     require(workers is None or workers > 0, "workers must be 1 or more")
 
 

@@ -17,7 +17,7 @@ from vmmr_data.core.workspace import PathLike, Workspace
 from vmmr_data.curation.cropping.locator import DECODE_SIZE, Locator
 from vmmr_data.curation.cropping.options import CropOptions
 from vmmr_data.training.exteriors import ViewCheck
-from vmmr_data.training.framing import cut_out, main_vehicle, read_photo
+from vmmr_data.training.framing import cut_out, glimpse, main_vehicle, read_photo
 from vmmr_data.training.model import Model
 
 _SCENE_SIDE = 800  # what the detector was trained at; far vehicles need it
@@ -89,4 +89,4 @@ class Finder:
         return Sight(image, box) if view == "exterior" else Sight(reason=view)
 
     def _view(self, image: Image.Image) -> str:
-        return self._views.view(np.asarray(image)) if self._views else "exterior"
+        return self._views.view(glimpse(image)) if self._views else "exterior"

@@ -49,8 +49,13 @@ def load_square(file: Path, size: int, box: Box | None = None) -> Pixels:
     return squared(cut_out(file, photo, within(box, photo[1:]), size), size)
 
 
+def glimpse(image: Image.Image) -> Pixels:
+    """As small as the box head and the view classifier are used to."""
+    return np.asarray(image.reduce(max(min(image.size) // DECODE_SIZE, 1)))
+
+
 def main_vehicle(locator: Locator, photo: Decoded) -> Box:
-    return in_pixels(locator.locate(np.asarray(photo.image)).box, photo[1:])
+    return in_pixels(locator.locate(glimpse(photo.image)).box, photo[1:])
 
 
 def vehicle_box(locator: Locator, file: Path, margin: float) -> Box:

@@ -15,7 +15,7 @@ from vmmr_data.core.files import digest, write_atomic
 from vmmr_data.core.workspace import Workspace
 
 MARK = ".vmmr-export"
-WORKING_FOLDERS = ("raw", "cache", "datasets", "models")
+WORKING_FOLDERS = ("raw", "cache", "datasets", "models", "explanations")
 
 
 def exports_folder(workspace: Workspace) -> Path:

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal, get_args
 
-from vmmr_data.core.settings import require
+from vmmr_data.core.settings import check_workers, require
 
 BackboneName = Literal["resnet18", "resnet50"]
 Device = Literal["auto", "cpu"]
@@ -33,4 +33,4 @@ class CleanOptions:
         require(0.5 <= self.min_match <= 1, "min_match must be between 0.5 and 1")
         require(self.backbone in get_args(BackboneName), "backbone must be resnet18 or resnet50")
         require(self.device in get_args(Device), "device must be auto or cpu")
-        require(self.workers is None or self.workers > 0, "workers must be 1 or more")
+        check_workers(self.workers)

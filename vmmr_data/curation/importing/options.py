@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from vmmr_data.core.settings import require
+from vmmr_data.core.settings import check_workers
 
 
 @dataclass(frozen=True)
@@ -18,4 +18,4 @@ class ImportOptions:
     workers: int | None = None
 
     def __post_init__(self) -> None:
-        require(self.workers is None or self.workers >= 1, "workers must be 1 or more")
+        check_workers(self.workers)

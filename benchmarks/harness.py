@@ -8,6 +8,7 @@ import sys
 import sysconfig
 import tempfile
 import time
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -83,6 +84,6 @@ def median_cost(costs):
 
 
 def print_table(heading, rows):
-    for cells in (heading, ["---"] * len(heading), *rows):
-        print(f"| {' | '.join(map(str, cells))} |")
+    for cells in chain([heading, ["---"] * len(heading)], rows):
+        print(f"| {' | '.join(map(str, cells))} |", flush=True)
     print(flush=True)

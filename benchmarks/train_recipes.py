@@ -1,4 +1,4 @@
-"""Every recipe on 12 of Stanford's classes, on one small budget: about 20 minutes on 2 cores."""
+"""Every recipe on 12 of Stanford's classes, on one small budget: about 12 minutes on 2 cores."""
 
 import tempfile
 import time
@@ -11,8 +11,8 @@ import vmmr_data
 from vmmr_data import TrainOptions, VmmrError
 from vmmr_data.training.recipes import DEFAULT, RECIPES
 
-MAKES = ("Honda", "Jeep", "Volkswagen")  # three of their models come in two years
-BUDGET = {"size": 160, "epochs": 6, "batch_size": 16}
+MAKES = ("Honda", "Jeep", "Volkswagen")
+BUDGET = {"size": 128, "epochs": 4, "batch_size": 16}
 CHANGES = {
     "thesis-year": {"lr": 0.3},  # the thesis's 0.001 needs tens of thousands of steps
     "vlocalize-repvgg": {"backbone": "repvgg_a0", "pretrained": False, "lr": 0.001},
@@ -28,7 +28,7 @@ def row_of(workspace, title, options):
         return [title, error]
     seconds = time.perf_counter() - start
     top1 = vmmr_data.evaluate(workspace, "model").top1
-    photos = sorted((STANFORD / "test").iterdir())[:112]
+    photos = sorted((STANFORD / "test").iterdir())[:80]
     predictions = vmmr_data.predict(workspace, "model", photos, crop=False, always_answer=True)
     next(predictions)  # loads the model, and reads one batch
     start = time.perf_counter()

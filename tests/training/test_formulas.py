@@ -149,8 +149,8 @@ def test_shrinking_a_resnets_filters_changes_no_feature():
 def test_repvgg_loses_its_branches_and_keeps_its_answers():
     recipe = TrainOptions("vlocalize-repvgg", backbone="repvgg_a0", pretrained=False, size=64)
     network = Network(new_trunk(recipe.settings()), recipe.settings(), CLASSES, colors=3)
-    pixels = torch.rand(4, 64, 64, 3) * 255
-    network.train()(pixels)
+    pixels = torch.rand(16, 128, 128, 3) * 255
+    network.to(memory_format=torch.channels_last).train()(pixels)["logits"].sum().backward()
     before = network.eval()(pixels)
     after = network.for_inference()(pixels)
     assert not any(isinstance(layer, torch.nn.BatchNorm2d) for layer in network.modules())

@@ -39,6 +39,7 @@ class Trunk(nn.Module):
             self.body.set_submodule("pre_logits", nn.Identity())
         if isinstance(self.body, timm.models.ResNet) and weights and recipe.stages:
             _shrink_filters(self.body)
+        _unstride_thin_layers(self.body)
         if recipe.cbam:
             for block in self.resnet_blocks("CBAM", "layer1", "layer2", "layer3", "layer4"):
                 last = block.conv3 if hasattr(block, "conv3") else block.conv2
@@ -92,6 +93,19 @@ class Trunk(nn.Module):
             if own and not own[0].requires_grad:
                 module.training = False
         return self
+
+
+def _unstride_thin_layers(body: nn.Module) -> None:
+    """Skip pixels before a strided 1×1 convolution of few channels, as in RepVGG's stem.
+
+    The result is the same, but oneDNN's own backward pass for it crashes the process on AVX-512.
+    """
+    for conv in body.modules():
+        if isinstance(conv, nn.Conv2d) and conv.in_channels < 16:
+            shape = conv.kernel_size, conv.stride, conv.padding
+            if shape == ((1, 1), (2, 2), (0, 0)):
+                conv.stride = (1, 1)
+                conv.register_forward_pre_hook(lambda _, inputs: inputs[0][..., ::2, ::2])
 
 
 @torch.no_grad()

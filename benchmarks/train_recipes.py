@@ -1,5 +1,9 @@
-"""Every recipe on 12 of Stanford's classes, on one small budget: about 12 minutes on 2 cores."""
+"""Every recipe on 12 of Stanford's classes, on one small budget: about 12 minutes on 2 cores.
 
+python benchmarks/train_recipes.py [ROW...]
+"""
+
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -52,4 +56,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         workspace = dataset_of(Path(folder), rows)
         heading = ["recipe", "test top-1", "training, s", "photos/s", "on val"]
-        print_table(heading, (row_of(workspace, title, options) for title, options in runs()))
+        wanted = (run for run in runs() if run[0] in sys.argv or not sys.argv[1:])
+        print_table(heading, (row_of(workspace, *run) for run in wanted))

@@ -22,7 +22,7 @@ RUNS = {
     "hbp": {**SMALL, "width": 256, "backbone": "resnet34", "epochs": 1, "size": 96},
     "wmhbp": {**SMALL, "width": 256},
     "fdlsr-vgg16": {"size": 48, "epochs": 1, "dense": [256]},
-    "fdlsr-resnet50": {"size": 64, "epochs": 1, "classifier": "fdlsr-knn"},
+    "fdlsr-resnet50": {"backbone": "resnet50", "size": 64, "epochs": 1, "classifier": "fdlsr-knn"},
     "vlocalize-cbam": SMALL,
     "vlocalize-mobilenetv3": {"size": 64, "epochs": 3, "lr": 0.002},
     "student": {"size": 96, "epochs": 3, "batch_size": 16},

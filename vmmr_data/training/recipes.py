@@ -9,7 +9,8 @@ Classifier = Literal["fc", "svm", "fdlsr-svm", "fdlsr-knn"]
 SIGLIP = "google/siglip-base-patch16-224"
 DEFAULT = "siglip-fdlsr"
 
-_RESNET50, _VGG16 = "timm/resnet50.a1_in1k", "timm/vgg16.tv_in1k"
+# torchvision's weights are the papers' kind, and fine-tune far faster than timm's newer ones.
+_RESNET50, _VGG16 = "timm/resnet50.tv_in1k", "timm/vgg16.tv_in1k"
 _MOBILENET = "timm/mobilenetv3_large_100.ra_in1k"
 
 
@@ -70,7 +71,7 @@ _THESIS = Recipe(
     degrees=10,
 )
 _HBP = Recipe(
-    "timm/resnet34.a1_in1k",
+    "timm/resnet34.tv_in1k",
     (Stage(0, 1.0, 100), Stage(None, 0.01, 100)),
     size=448,
     head="bilinear",
@@ -127,7 +128,7 @@ RECIPES = {
     "wmhbp": replace(_HBP, mask=True, hierarchical_loss=True),
     "fdlsr-vgg16": replace(_FDLSR, backbone=_VGG16),
     "fdlsr-resnet50": _FDLSR,
-    "fdlsr-resnet152": replace(_FDLSR, backbone="timm/resnet152.a1_in1k"),
+    "fdlsr-resnet152": replace(_FDLSR, backbone="timm/resnet152.tv_in1k"),
     "vlocalize-repvgg": _V_LOCALIZE,
     "vlocalize-resnet50": replace(_V_LOCALIZE, backbone=_RESNET50),
     "vlocalize-cbam": replace(_V_LOCALIZE, backbone=_RESNET50, cbam=True),

@@ -10,11 +10,15 @@ from train_data import dataset_of, some_classes, stanford_rows
 
 import vmmr_data
 
-# The plain script's learning rates: ResNet-18's weights are large, and need a high one.
-BACKBONES = {"resnet18.a1_in1k": "0.008", "mobilenetv3_large_100.ra_in1k": "0.003"}
+# The learning rates of the plain script and of ours, which rescales a ResNet's large weights.
+BACKBONES = {
+    "resnet18.a1_in1k": ("0.008", "0.0005"),
+    "mobilenetv3_large_100.ra_in1k": ("0.003", "0.002"),
+}
 
 
-def rows_for(workspace, backbone, lr):
+def rows_for(workspace, backbone, rates):
+    lr, our_lr = rates
     weights = workspace.root / "plain.pt"
     plain = [
         sys.executable,
@@ -27,7 +31,7 @@ def rows_for(workspace, backbone, lr):
     cost = measure(plain)
     top1 = float(subprocess.check_output([*plain, "score"]))
     yield [backbone, "plain timm", f"{top1:.1%}", *cost.cells()]
-    flags = ["--recipe", "finetune", "--backbone", backbone, "-w", workspace.root]
+    flags = ["--recipe", "finetune", "--backbone", backbone, "--lr", our_lr, "-w", workspace.root]
     cost = measure([*VMMR_DATA, "train", "cars", *flags])
     yield [backbone, "ours", f"{vmmr_data.evaluate(workspace, 'cars').top1:.1%}", *cost.cells()]
 

@@ -14,7 +14,7 @@ from vmmr_data.training.recipes import DEFAULT, RECIPES
 
 SMALL = {"backbone": "resnet18", "size": 64, "epochs": 3, "batch_size": 16}
 RUNS = {
-    "finetune": SMALL,
+    "finetune": {**SMALL, "lr": 0.001},
     "thesis-resnet50": {**SMALL, "optimizer": "rmsprop", "lr": 0.0002, "size": 96, "dense": [128]},
     "thesis-vgg16": {**SMALL, "optimizer": "adam", "lr": 0.0005, "dense": [64, 64]},
     "thesis-cascade": {**SMALL, "optimizer": "adam", "lr": 0.0005, "size": 96},

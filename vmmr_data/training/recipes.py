@@ -102,7 +102,7 @@ _V_LOCALIZE = Recipe(
 )
 _FINETUNE = Recipe(
     _RESNET50,
-    (Stage(2, 0.0012, 18),),
+    (Stage(2, 0.0005, 18),),
     optimizer="adamw",
     weight_decay=0.05,
     schedule="cosine",

@@ -133,5 +133,5 @@ RECIPES = {
     "vlocalize-resnet50": replace(_V_LOCALIZE, backbone=_RESNET50),
     "vlocalize-cbam": replace(_V_LOCALIZE, backbone=_RESNET50, cbam=True),
     "vlocalize-mobilenetv3": replace(_V_LOCALIZE, backbone=_MOBILENET),
-    "vlocalize-vgg16": replace(_V_LOCALIZE, backbone=_VGG16),
+    "vlocalize-vgg16": replace(_V_LOCALIZE, backbone=_VGG16, stages=(Stage(1, 0.0001, 110),)),
 }

@@ -120,7 +120,7 @@ def main(data, name="resnet18"):
     others = [example for example in examples if not example.source.startswith("lot-")]
     ranges = calibrate(weights, others) if name == GLANCE.backbone else {}
     graph = build_graph(weights, {key: tuple(map(float, pair)) for key, pair in ranges.items()})
-    backbone = Backbone(open_session(graph, []))
+    backbone = Backbone(open_session(graph, []), name)
     arrays = {f"range/{key}": bounds for key, bounds in ranges.items()}
     if name == GLANCE.backbone:
         arrays |= fit_copy_projection(backbone, others)

@@ -132,7 +132,7 @@ def _write(workspace: Workspace, name: str, plan: Plan, images: Images) -> Outco
     }
     plan.placements.store()
     previous = previous_version(folder) if earlier and not is_same else None
-    write_dataset(workspace.root, folder, previous, description, images)
+    write_dataset(workspace, folder, previous, description, images)
     return "replaced" if previous else "written"
 
 

@@ -11,6 +11,7 @@ from typing import TypeVar
 from vmmr_data.augment.options import BalanceOptions
 from vmmr_data.augment.stage import balance, balance_options
 from vmmr_data.augment.summary import BalanceSummary
+from vmmr_data.core.cluster.connecting import check_reachable
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.progress import counted, log
 from vmmr_data.core.settings import require
@@ -104,6 +105,7 @@ def build(
     training = options.train or train_options(workspace, options.name)
     training.settings()
     workspace.dataset(options.name)
+    check_reachable(workspace.cluster)
 
     imports = [_told(import_photos(workspace, path, options.import_)) for path in paths]
     crawled = None

@@ -6,7 +6,15 @@ from typing import Annotated
 import typer
 
 import vmmr_data
-from vmmr_data.cli.common import DEFAULT_WORKSPACE, JsonFlag, WorkspaceFlag, flag, show
+from vmmr_data.cli.common import (
+    DEFAULT_WORKSPACE,
+    AddressFlag,
+    EngineFlag,
+    JsonFlag,
+    WorkspaceFlag,
+    flag,
+    show,
+)
 from vmmr_data.cli.datasets import ByFlag, MinPhotosFlag, SeedFlag, TargetFlag
 from vmmr_data.core.workspace import Workspace
 
@@ -22,6 +30,8 @@ def build(
     seed: SeedFlag = None,
     delay: Annotated[float | None, flag("Least seconds between requests to a site.")] = None,
     max_listings: Annotated[int | None, flag("Stop the crawl after this many listings.")] = None,
+    engine: EngineFlag = None,
+    address: AddressFlag = None,
     workspace: WorkspaceFlag = DEFAULT_WORKSPACE,
     as_json: JsonFlag = False,
 ) -> None:
@@ -35,7 +45,7 @@ def build(
             workspace, name, by=by, target=target, min_photos=min_photos, seed=seed
         ),
     )
-    show(vmmr_data.build(workspace, sources, options), as_json)
+    show(vmmr_data.build(Workspace(workspace, engine, address), sources, options), as_json)
 
 
 def demo(

@@ -8,7 +8,9 @@ import typer
 import vmmr_data
 from vmmr_data.cli.common import (
     DEFAULT_WORKSPACE,
+    AddressFlag,
     DeviceFlag,
+    EngineFlag,
     JsonFlag,
     WorkersFlag,
     WorkspaceFlag,
@@ -52,6 +54,8 @@ def clean(
     backbone: BackboneFlag = None,
     device: Annotated[Device | None, flag("Where the network runs.", _USUAL.device)] = None,
     workers: WorkersFlag = None,
+    engine: EngineFlag = None,
+    address: AddressFlag = None,
     workspace: WorkspaceFlag = DEFAULT_WORKSPACE,
     as_json: JsonFlag = False,
 ) -> None:
@@ -70,7 +74,7 @@ def clean(
         device=device,
         workers=workers,
     )
-    show(vmmr_data.clean(workspace, options), as_json)
+    show(vmmr_data.clean(Workspace(workspace, engine, address), options), as_json)
 
 
 def fit_views(
@@ -98,6 +102,8 @@ def crop(
     ] = None,
     device: DeviceFlag = None,
     workers: WorkersFlag = None,
+    engine: EngineFlag = None,
+    address: AddressFlag = None,
     workspace: WorkspaceFlag = DEFAULT_WORKSPACE,
     as_json: JsonFlag = False,
 ) -> None:
@@ -109,4 +115,4 @@ def crop(
         device=device,
         workers=workers,
     )
-    show(vmmr_data.crop(workspace, options), as_json)
+    show(vmmr_data.crop(Workspace(workspace, engine, address), options), as_json)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from vmmr_data.core.cluster.options import Engine
 from vmmr_data.core.settings import TorchDevice
 
 DEFAULT_WORKSPACE = Path("workspace")
@@ -33,6 +34,9 @@ def flag(help_text: str, default: object = False) -> Any:
 
 
 DeviceFlag = Annotated[TorchDevice | None, flag("Where PyTorch runs.", "auto")]
+
+EngineFlag = Annotated[Engine | None, flag("Where the work on photos runs.", "local")]
+AddressFlag = Annotated[str | None, flag("The Ray cluster's head, as HOST:PORT.", "auto")]
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 

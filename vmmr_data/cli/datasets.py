@@ -11,12 +11,15 @@ from vmmr_data.augment.filter_ranges import FILTERS
 from vmmr_data.augment.options import BalanceOptions, ClassKind, Preset
 from vmmr_data.cli.common import (
     DEFAULT_WORKSPACE,
+    AddressFlag,
+    EngineFlag,
     JsonFlag,
     WorkersFlag,
     WorkspaceFlag,
     flag,
     show,
 )
+from vmmr_data.core.workspace import Workspace
 
 _USUAL = BalanceOptions()
 
@@ -66,6 +69,8 @@ def balance(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the plan.")] = False,
     preview: Annotated[bool, typer.Option("--preview", help="Only draw the filters.")] = False,
     workers: WorkersFlag = None,
+    engine: EngineFlag = None,
+    address: AddressFlag = None,
     workspace: WorkspaceFlag = DEFAULT_WORKSPACE,
     as_json: JsonFlag = False,
 ) -> None:
@@ -76,4 +81,7 @@ def balance(
     if preview:
         show(vmmr_data.preview_filters(workspace, options), as_json)
     else:
-        show(vmmr_data.balance(workspace, name, options, dry_run), as_json)
+        show(
+            vmmr_data.balance(Workspace(workspace, engine, address), name, options, dry_run),
+            as_json,
+        )

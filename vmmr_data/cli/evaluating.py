@@ -8,7 +8,9 @@ import typer
 from vmmr_data.augment.options import ClassKind
 from vmmr_data.cli.common import (
     DEFAULT_WORKSPACE,
+    AddressFlag,
     DeviceFlag,
+    EngineFlag,
     JsonFlag,
     NameArgument,
     WorkersFlag,
@@ -38,6 +40,8 @@ def evaluate(
     ] = False,
     device: DeviceFlag = None,
     workers: WorkersFlag = None,
+    engine: EngineFlag = None,
+    address: AddressFlag = None,
     workspace: WorkspaceFlag = DEFAULT_WORKSPACE,
     as_json: JsonFlag = False,
 ) -> None:
@@ -46,7 +50,7 @@ def evaluate(
 
     options = Workspace(workspace).options(TrainOptions, device=device, workers=workers)
     evaluation = stage.evaluate(
-        workspace,
+        Workspace(workspace, engine, address),
         name,
         options,
         split,

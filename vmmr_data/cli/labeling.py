@@ -5,7 +5,9 @@ from typing import Annotated
 import vmmr_data
 from vmmr_data.cli.common import (
     DEFAULT_WORKSPACE,
+    AddressFlag,
     DeviceFlag,
+    EngineFlag,
     JsonFlag,
     WorkersFlag,
     WorkspaceFlag,
@@ -28,6 +30,8 @@ def label(
     ] = None,
     device: DeviceFlag = None,
     workers: WorkersFlag = None,
+    engine: EngineFlag = None,
+    address: AddressFlag = None,
     workspace: WorkspaceFlag = DEFAULT_WORKSPACE,
     as_json: JsonFlag = False,
 ) -> None:
@@ -40,4 +44,4 @@ def label(
         device=device,
         workers=workers,
     )
-    show(vmmr_data.label(workspace, options), as_json)
+    show(vmmr_data.label(Workspace(workspace, engine, address), options), as_json)

@@ -7,7 +7,9 @@ import typer
 import vmmr_data
 from vmmr_data.cli.common import (
     DEFAULT_WORKSPACE,
+    AddressFlag,
     DeviceFlag,
+    EngineFlag,
     JsonFlag,
     NameArgument,
     WorkersFlag,
@@ -16,6 +18,7 @@ from vmmr_data.cli.common import (
     show,
 )
 from vmmr_data.core.settings import require
+from vmmr_data.core.workspace import Workspace
 from vmmr_data.training.recipes import DEFAULT, RECIPES, Classifier, Optimizer
 
 
@@ -51,6 +54,8 @@ def train(
     seed: Annotated[int | None, _setting("The seed of every random choice.")] = None,
     device: DeviceFlag = None,
     workers: WorkersFlag = None,
+    engine: EngineFlag = None,
+    address: AddressFlag = None,
     workspace: WorkspaceFlag = DEFAULT_WORKSPACE,
     as_json: JsonFlag = False,
 ) -> None:
@@ -79,7 +84,7 @@ def train(
         device=device,
         workers=workers,
     )
-    summary = vmmr_data.train(workspace, name, options)
+    summary = vmmr_data.train(Workspace(workspace, engine, address), name, options)
     if summary.validation:  # under torchrun, one process speaks
         show(summary, as_json)
 

@@ -13,6 +13,8 @@ from vmmr_data.core.errors import VmmrError
 
 MAX_PIXELS = 260_000_000
 MAX_BYTES = 256 * 2**20
+MAX_SIDE = 65_535  # as in JPEG; each row costs memory of its own, however narrow
+MAX_SCANS = 500  # cameras write up to a dozen, and each tiny one is a pass over all the pixels
 
 PHOTO_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".avif", ".heic", ".heif"}
@@ -23,6 +25,7 @@ PHOTO_SUFFIXES = frozenset(
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF")
 _SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "HEIF": ".heic"}
 _START_OF_SCAN, _END_OF_IMAGE = b"\xff\xda", b"\xff\xd9"
+_SCAN = re.compile(_START_OF_SCAN + rb"\x00(?:\x08\x01|\x0a\x02|\x0c\x03|\x0e\x04)")
 # ITU T.81, B.2.3: one component, a band that leaves out the DC term, and bit 0 alone.
 _LAST_BIT_SCAN = re.compile(_START_OF_SCAN + rb"\x00\x08\x01..[^\x00].\x10", re.DOTALL)
 _UPRIGHT = {
@@ -99,6 +102,10 @@ def _decode(data: bytes, at_least: int | None) -> Decoded:
     width, height = image.size
     if width * height > MAX_PIXELS:
         raise Image.DecompressionBombError
+    if max(width, height) > MAX_SIDE:
+        raise ImageTooLarge(f"a side is longer than {MAX_SIDE:,} pixels")
+    if image.format in ("JPEG", "MPO") and len(_SCAN.findall(data)) > MAX_SCANS:
+        raise ImageTooLarge(f"a JPEG of more than {MAX_SCANS} scans")
     if at_least:
         if image.info.get("progressive") and min(image.size) >= 4 * at_least:
             image = _open(_without_last_bit(data))

@@ -9,7 +9,10 @@ from typing import Any, ClassVar, Literal, Protocol, TypeVar, get_args
 
 from vmmr_data.core.errors import UsageError
 
-SECTIONS = ("crawl", "import", "clean", "crop", "label", "balance", "train", "search", "aliases")
+SECTIONS = (
+    *("crawl", "import", "clean", "crop", "label", "balance", "train", "search"),
+    *("cluster", "aliases"),
+)
 
 TorchDevice = Literal["auto", "cpu", "cuda", "mps"]
 

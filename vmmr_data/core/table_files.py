@@ -16,6 +16,7 @@ _TEXT = (".csv", ".tsv", ".tab", ".txt")
 _SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _JSON = (".jsonl", ".ndjson")
 _END = "\ufffe"  # not a character, so no table holds it
+_MOST_KEYS = 1000  # in JSON Lines, where each new key adds a cell to every row
 
 
 def candidates(path: Path) -> Iterator[Cells]:
@@ -56,12 +57,18 @@ def _separated(path: Path, text: str, separator: str) -> Cells:
             yield line, [cell.strip() for cell in row]
             line = reader.line_num + 1
     except csv.Error as error:
-        raise VmmrError(f"{path}, line {line}: a quote is never closed ({error})") from error
+        cause = "a quote is never closed"
+        if "field limit" in str(error):
+            cause = f"a cell is longer than {csv.field_size_limit():,} characters, or {cause}"
+        raise VmmrError(f"{path}, line {line}: {cause}") from error
 
 
 def _sheets(path: Path) -> Iterator[Cells]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    from vmmr_data.core.sheet_size import check_extent, check_workbook
+
+    check_workbook(path)
     has_merges = path.suffix.lower() != ".ods"
     try:
         with CalamineWorkbook.from_path(path) as book:
@@ -69,6 +76,8 @@ def _sheets(path: Path) -> Iterator[Cells]:
                 if about.visible != SheetVisibleEnum.Visible:
                     continue
                 sheet = book.get_sheet_by_name(about.name, load_merged_cells=has_merges)
+                if sheet.end:
+                    check_extent(path, sheet.end[0] + 1, sheet.end[1] + 1)
                 rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
                 # A listing's cell that is merged down its rows speaks for each of them.
                 for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
@@ -81,20 +90,30 @@ def _sheets(path: Path) -> Iterator[Cells]:
 
 def _json_lines(path: Path) -> Cells:
     records = []
+    header: dict[str, str] = {}
     for number, line in enumerate(io.StringIO(_read_text(path), newline=None), 1):
         if not line.strip():
             continue
         try:
-            record = json.loads(line)
-        except (ValueError, RecursionError) as error:
+            if not isinstance(record := json.loads(line), dict):
+                raise VmmrError(f"{path}, line {number}: each line must be one JSON object")
+            cells = {name.strip().casefold(): _whole(_text(cell)) for name, cell in record.items()}
+        except RecursionError:
+            raise VmmrError(f"{path}, line {number} is nested too deeply") from None
+        except ValueError as error:
             raise VmmrError(f"{path}, line {number} is not JSON: {error}") from error
-        if not isinstance(record, dict):
-            raise VmmrError(f"{path}, line {number}: each line must be one JSON object")
-        records.append((number, {name.strip().casefold(): cell for name, cell in record.items()}))
-    header = list(dict.fromkeys(name for _, record in records for name in record))
-    yield 0, header
-    for number, record in records:
-        yield number, [_text(record.get(name)) for name in header]
+        records.append((number, cells))
+        header |= cells
+        if len(header) > _MOST_KEYS:
+            raise VmmrError(f"{path}, line {number}: more than {_MOST_KEYS:,} different keys")
+    yield 0, list(header)
+    for number, cells in records:
+        yield number, [cells.get(name, "") for name in header]
+
+
+def _whole(text: str) -> str:
+    """JSON can hold half of an emoji, as a script leaves it when it cuts a title short."""
+    return text.encode(errors="ignore").decode()
 
 
 def _parquet(path: Path) -> Cells:
@@ -108,7 +127,7 @@ def _parquet(path: Path) -> Cells:
             records = (record for batch in file.iter_batches(1024) for record in batch.to_pylist())
             for number, record in enumerate(records, 1):
                 yield number, [_text(record[name]) for name in header]
-    except pyarrow.ArrowException as error:
+    except (pyarrow.ArrowException, ValueError, OverflowError) as error:
         raise VmmrError(f"{path} cannot be read as Parquet: {error}") from error
 
 

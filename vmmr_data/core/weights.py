@@ -29,8 +29,10 @@ def model_folder(name: str, files: Sequence[str]) -> Path:
 
 def weights_checksum(file: Path) -> str:
     """Its SHA-256, under which the hub's cache has stored it already."""
-    if re.fullmatch("[0-9a-f]{64}", name := file.resolve().name):
-        return name
+    # The first link only: it may lead on to a store whose names are hashes of another kind.
+    blob = file.readlink() if file.is_symlink() else file
+    if blob.parent.name == "blobs" and re.fullmatch("[0-9a-f]{64}", blob.name):
+        return blob.name
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 

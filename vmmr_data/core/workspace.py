@@ -11,9 +11,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vmmr_data.core.catalog import Catalog, now
+from vmmr_data.core.cluster.options import ClusterOptions, Engine
 from vmmr_data.core.errors import BusyError, UsageError, VmmrError
 from vmmr_data.core.files import write_atomic
-from vmmr_data.core.settings import TEMPLATE, Options, OptionsT, make_options, read_settings
+from vmmr_data.core.settings import (
+    TEMPLATE,
+    Options,
+    OptionsT,
+    make_options,
+    read_settings,
+    require,
+)
 from vmmr_data.core.tree import move_misplaced
 
 if TYPE_CHECKING:
@@ -26,12 +34,22 @@ _READERS_OF_RAW = ("clean", "crop", "label", "balance")
 
 
 class Workspace:
-    """Names a folder. Nothing is read or made until a stage asks for it."""
+    """Names a folder. Nothing is read or made until a stage asks for it.
 
-    def __init__(self, root: PathLike) -> None:
+    `engine` and `address` say where per-photo work runs, and override `[cluster]` in the settings.
+    """
+
+    def __init__(
+        self, root: PathLike, engine: Engine | None = None, address: str | None = None
+    ) -> None:
         self.root = Path(root).expanduser().absolute()
+        if isinstance(root, Workspace):
+            engine, address = engine or root._engine, address or root._address
+        self._engine: Engine | None = engine
+        self._address: str | None = address
         self.catalog_file = self.root / "catalog.sqlite"
         self.cache = self.root / "cache"
+        self.locks = self.root / ".locks"
         self.datasets = self.root / "datasets"
         self.models = self.root / "models"
         self.explanations = self.root / "explanations"
@@ -57,6 +75,12 @@ class Workspace:
     def options(self, kind: type[OptionsT], **flags: Any) -> OptionsT:
         """A stage's options as `vmmr.toml` sets them, overridden by `flags` that are not None."""
         return make_options(kind, self.settings, flags)
+
+    @cached_property
+    def cluster(self) -> ClusterOptions:
+        options = self.options(ClusterOptions, engine=self._engine, address=self._address)
+        require(not self._address or options.engine == "ray", "an address needs --engine ray")
+        return options
 
     def flags(self, options: Options) -> dict[str, Any]:
         """The reverse of `options`: where these depart from the settings."""
@@ -100,7 +124,7 @@ class Workspace:
         """Hold the stage's lock, which the system frees however the process ends."""
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.root / ".locks" / f"{stage}.lock", blocking=False)
+        lock = FileLock(self.locks / f"{stage}.lock", blocking=False)
         try:
             lock.acquire()
         except Timeout:

@@ -53,6 +53,9 @@ class ColorReader:
         self._finder = open_session(PAINT_FINDER, [])
         self._layer = shipped_arrays()["layer"] if layer is None else layer
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return ColorReader, (None if self._layer is shipped_arrays()["layer"] else self._layer,)
+
     def describe(self, crop: Pixels) -> NDArray[np.float16]:
         """The mean vector of the crop and its mirror image. The last number is 1, for the bias."""
         pixels = resized(crop)

@@ -17,7 +17,8 @@ from vmmr_data.core.boxes import in_pixels, within
 from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.database import Database
 from vmmr_data.core.decisions import Decision, decide
-from vmmr_data.core.executor import batched, map_photos
+from vmmr_data.core.engines import spread
+from vmmr_data.core.executor import batched
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.cleaning.backbones import Floats
 from vmmr_data.curation.cropping.locator import INPUT_SIZE, Locator
@@ -68,7 +69,7 @@ class _Painter:
     ) -> None:
         self.cropping = workspace.last_options(CropOptions)
         self.read: set[str] = set()
-        self._root, self._catalog, self._cache = workspace.root, catalog, cache
+        self._workspace, self._catalog, self._cache = workspace, catalog, cache
         self._workers = workers
         self._known = {key: _Reading(*row) for key, *row in cache.execute("SELECT * FROM readings")}
 
@@ -76,8 +77,10 @@ class _Painter:
         if missing := [photo for photo in photos if _key(photo) not in self._known]:
             unboxed = not all(photo.stored_box for photo in missing)
             locator = Locator(self.cropping) if unboxed else None
-            work = partial(_read, ColorReader(), locator, self._root)
-            found = map_photos(work, missing, "Reading colors", len(missing), self._workers)
+            work = partial(_read, ColorReader(), locator, self._workspace.root)
+            found = spread(
+                self._workspace, work, missing, "Reading colors", len(missing), self._workers
+            )
             for batch in batched(zip(missing, found, strict=True), 256):
                 self._store(batch)
         return [self._known[_key(photo)] for photo in photos]

@@ -3,7 +3,10 @@
 import re
 from http import HTTPStatus
 
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response, TextResponse
+
+ENDLESS_REDIRECTS = "too many redirects"
 
 _DENIALS = (401, 403, 407, 451)
 _SHORT_PAGE = 1500  # characters of text; an ordinary page may have a captcha in its contact form
@@ -42,6 +45,14 @@ class Blocked(FetchError):
 
 class HostClosed(FetchError):
     """The host failed so often that it is left alone for the rest of the run."""
+
+
+def why_ignored(error: IgnoreRequest) -> str:
+    """Scrapy's middlewares drop an answer for three reasons, which only their words tell apart."""
+    if str(error).startswith("max redirections"):
+        return ENDLESS_REDIRECTS
+    is_layered = "COMPRESSION_MAX_ENCODINGS" in str(error)
+    return "compressed more than once" if is_layered else "too large when unpacked"
 
 
 def is_transient(status: int) -> bool:

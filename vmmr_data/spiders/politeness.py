@@ -15,6 +15,7 @@ from scrapy.http import Response
 from vmmr_data.core.progress import log
 from vmmr_data.spiders.addresses import is_web_address, site_of
 from vmmr_data.spiders.failures import (
+    ENDLESS_REDIRECTS,
     FetchError,
     Gone,
     Refused,
@@ -22,6 +23,7 @@ from vmmr_data.spiders.failures import (
     barrier,
     is_transient,
     status_error,
+    why_ignored,
 )
 from vmmr_data.spiders.hosts import hosts_of
 from vmmr_data.spiders.spider import LARGEST_PAGE
@@ -74,8 +76,10 @@ class Robots(_Middleware):
             response = await self.crawler.engine.download_async(
                 Request(f"{site}/robots.txt", meta=meta)
             )
-        except IgnoreRequest:  # endless redirects, which the RFC counts as no file
-            return Protego.parse("")
+        except IgnoreRequest as error:
+            if (cause := why_ignored(error)) == ENDLESS_REDIRECTS:  # to the RFC, that is no file
+                return Protego.parse("")
+            return FetchError(f"its robots.txt cannot be read: {cause}")
         except Gone as error:
             return FetchError(f"its robots.txt cannot be read: {error}")
         except FetchError as error:

@@ -1,6 +1,5 @@
 """Finds a site's sitemaps and lists their pages, likely adverts first."""
 
-import io
 import re
 import zlib
 from collections.abc import AsyncIterator
@@ -29,20 +28,36 @@ def read_sitemap(body: bytes) -> tuple[list[str], list[str]] | None:
             body = zlib.decompressobj(wbits=31).decompress(body, LARGEST_FILE)
     if not _ROOT.search(body[:4096]):
         return None
-    pages: list[str] = []
-    sitemaps: list[str] = []
-    entries = etree.iterparse(
-        io.BytesIO(body.lstrip()),
-        tag=("{*}url", "{*}sitemap"),
-        recover=True,
-        resolve_entities=False,
-    )
+    found = _Addresses()
+    parser = etree.XMLParser(target=found, recover=True, resolve_entities=False)
     with suppress(etree.XMLSyntaxError):
-        for _, entry in entries:
-            if address := (entry.findtext("{*}loc") or "").strip():
-                (pages if entry.tag.endswith("url") else sitemaps).append(address)
-            entry.clear()
-    return pages, sitemaps
+        etree.fromstring(body.lstrip(), parser)
+    return found.by_entry["url"], found.by_entry["sitemap"]
+
+
+class _Addresses:
+    """Takes the parser's events. A tree would need thirty times the memory of the file."""
+
+    def __init__(self) -> None:
+        self.by_entry: dict[str, list[str]] = {"url": [], "sitemap": []}
+        self._open = [""]
+        self._pieces: list[str] = []
+
+    def start(self, tag: str, _: object) -> None:
+        self._open.append(tag.rpartition("}")[2])
+
+    def data(self, text: str) -> None:
+        if self._open[-1] == "loc":
+            self._pieces.append(text)
+
+    def end(self, _: str) -> None:
+        if self._open.pop() == "loc":
+            address, self._pieces = "".join(self._pieces).strip(), []
+            if address and self._open[-1] in self.by_entry:
+                self.by_entry[self._open[-1]].append(address)
+
+    def close(self) -> None:
+        pass
 
 
 async def sitemap_pages(

@@ -13,13 +13,14 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 from vmmr_data.core.errors import UsageError
 from vmmr_data.core.names import Names
 from vmmr_data.spiders.addresses import is_web_address
-from vmmr_data.spiders.failures import FetchError, Gone, Refused, barrier, status_error
+from vmmr_data.spiders.failures import FetchError, Gone, Refused, barrier, status_error, why_ignored
 from vmmr_data.spiders.hosts import Hosts
 from vmmr_data.spiders.options import CrawlOptions
 from vmmr_data.spiders.reading import DetailPage, ListPage, load_profile, read_page
 
 LARGEST_PAGE = 16 * 2**20
 LARGEST_FILE = 64 * 2**20  # a photo, or a sitemap, which its protocol limits to 50 MB
+MOST_TAGS = 500_000  # of a page; each takes a hundred times its bytes in memory
 
 Page = DetailPage | ListPage
 
@@ -63,8 +64,7 @@ class DealerSpider(Spider):
         try:
             response = await self.crawler.engine.download_async(request)
         except IgnoreRequest as error:
-            too_many = "redirections" in str(error)
-            raise Gone("too many redirects" if too_many else "too large when unpacked") from None
+            raise Gone(why_ignored(error)) from None
         except DecompressionError:
             raise FetchError("its compression is damaged") from None
         except ValueError:
@@ -87,6 +87,8 @@ class DealerSpider(Spider):
             raise Gone("not a web page")
         if len(response.body) > LARGEST_PAGE:
             raise Gone(f"larger than {LARGEST_PAGE // 2**20} MB")
+        if response.body.count(b"<") > MOST_TAGS:
+            raise Gone(f"more than {MOST_TAGS:,} tags")
         try:
             page = self.read(response)
         except Exception as error:  # one odd page must not end a crawl that is left alone

@@ -4,24 +4,30 @@ import hashlib
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from vmmr_data.core.boxes import Box
 from vmmr_data.core.database import AMONG, Database, among
+from vmmr_data.core.engines import spread
 from vmmr_data.core.errors import VmmrError
-from vmmr_data.core.executor import map_photos, usable_cores
+from vmmr_data.core.executor import batched, map_photos, usable_cores
 from vmmr_data.core.files import digest
 from vmmr_data.core.progress import counted, expect
 from vmmr_data.core.workspace import Workspace
-from vmmr_data.training.encoders import load_encoder
+from vmmr_data.training.encoders import Encoder, load_encoder
 from vmmr_data.training.heads import Floats
 from vmmr_data.training.options import TrainOptions
-from vmmr_data.training.runners import run_on_files
+from vmmr_data.training.runners import means_cpu, run_on_files
 
 _CORE_SECONDS_PER_PHOTO = 0.1
 _CACHE_BYTES_PER_PHOTO = 4200
+_BATCH = 8  # as PyTorch takes them on a CPU, so that both engines round alike
+
+_Cut = tuple[Path, Box | None]
 
 
 def cached_features(
@@ -43,16 +49,34 @@ def cached_features(
 
     def encode(numbers: list[int]) -> Iterator[Floats]:
         expect(
-            f"Encoding {counted(len(numbers), 'photo')} (time is for a CPU)",
+            f"Encoding {counted(len(numbers), 'photo')} (time is for this machine's CPU)",
             len(numbers) * _CORE_SECONDS_PER_PHOTO / usable_cores(),
             len(numbers) * _CACHE_BYTES_PER_PHOTO,
         )
-        own, regions = [files[n] for n in numbers], [cuts[n] for n in numbers]
-        batches = run_on_files(encoder.runner, own, encoder.size, options.workers, regions)
-        return (vector for batch in batches for vector in batch["features"])
+        missing = [(files[number], cuts[number]) for number in numbers]
+        if workspace.cluster.engine == "local" or not means_cpu(options.device):
+            return _encode(encoder, missing, options.workers)
+        work, batches = partial(_encode_alone, backbone, encoder.key), [*batched(missing, _BATCH)]
+        return chain.from_iterable(
+            spread(workspace, work, batches, "Encoding", len(batches), None, "batches")
+        )
 
     features = _cached(workspace, encoder.key, keys, encode)
     return np.hsplit(features, 2)[0] if encoder.reads_text and not with_patches else features
+
+
+def _encode(encoder: Encoder, cuts: Sequence[_Cut], workers: int | None) -> Iterator[Floats]:
+    files, boxes = zip(*cuts, strict=True)
+    batches = run_on_files(encoder.runner, files, encoder.size, workers, boxes)
+    return (vector for batch in batches for vector in batch["features"])
+
+
+def _encode_alone(backbone: str, key: str, cuts: Sequence[_Cut]) -> list[Floats]:
+    """On one core of a cluster."""
+    encoder = load_encoder(backbone, "cpu", 1)
+    if encoder.key != key:
+        raise VmmrError(f"this node has other weights for {backbone} than the driver")
+    return list(_encode(encoder, cuts, 1))
 
 
 def cached_texts(

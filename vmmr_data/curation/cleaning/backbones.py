@@ -77,8 +77,12 @@ def open_session(graph: bytes | Path, accelerators: list[str]) -> onnxruntime.In
 class Backbone:
     """Safe to share between threads."""
 
-    def __init__(self, session: onnxruntime.InferenceSession) -> None:
-        self._session = session
+    def __init__(self, session: onnxruntime.InferenceSession, name: str) -> None:
+        self._session, self._name = session, name
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A cluster's worker loads its own."""
+        return load_backbone, (self._name, "cpu")
 
     def features(self, look: Look, pixels: Pixels) -> NDArray[np.float16]:
         """The square roots of the pooled activations, which suit a linear head better."""
@@ -101,7 +105,7 @@ def load_backbone(backbone: str, device: str) -> Backbone:
         for name, bounds in shipped_arrays(backbone).items()
         if name.startswith("range/") and not accelerators
     }
-    return Backbone(open_session(_compiled(backbone, ranges), accelerators))
+    return Backbone(open_session(_compiled(backbone, ranges), accelerators), backbone)
 
 
 def _compiled(backbone: str, ranges: Mapping[str, tuple[float, float]]) -> Path:

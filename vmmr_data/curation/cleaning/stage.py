@@ -12,7 +12,8 @@ from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.conflicts import cluster_labels
 from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.decisions import Decision, decide
-from vmmr_data.core.executor import batched, map_photos
+from vmmr_data.core.engines import spread
+from vmmr_data.core.executor import batched
 from vmmr_data.core.files import digest, has_size
 from vmmr_data.core.progress import counted, tally
 from vmmr_data.core.workspace import PathLike, Workspace
@@ -58,7 +59,7 @@ def clean(workspace: PathLike, options: CleanOptions | None = None) -> CleanSumm
         workspace.remember_flags(catalog, options)
         cleaner = _Cleaner(workspace, catalog, cache, options, last_row)
         measured = cleaner.measure_new()
-        comparer = Comparer(cache, options.workers)
+        comparer = Comparer(workspace, cache, options.workers)
         comparer.search_new()
         record_duplicates(catalog, comparer, options, cleaner.gone)
         cleaner.judge_stale()  # last, for this is what turns a photo from new to kept
@@ -107,7 +108,9 @@ class _Cleaner:
         measure = partial(
             measure_file, backbone=load_backbone(GLANCE.backbone, self.options.device)
         )
-        pictures = map_photos(measure, files.values(), "Reading", len(files), self.options.workers)
+        pictures = spread(
+            self.workspace, measure, files.values(), "Reading", len(files), self.options.workers
+        )
         for batch in batched(zip(files, pictures, strict=True), 128):
             with self.cache.transaction():
                 for sha256, picture in batch:
@@ -167,8 +170,13 @@ class _Cleaner:
         }
         if files:
             work = partial(look_at_file, look, load_backbone(look.backbone, self.options.device))
-            found = map_photos(
-                work, files.values(), "Looking closer", len(files), self.options.workers
+            found = spread(
+                self.workspace,
+                work,
+                files.values(),
+                "Looking closer",
+                len(files),
+                self.options.workers,
             )
             for batch in batched(zip(files, found, strict=True), 128):
                 with self.cache.transaction():

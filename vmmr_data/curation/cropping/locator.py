@@ -44,6 +44,9 @@ class Locator:
         self._head = open_session(HEAD, [])
         self._detector_lock = threading.Lock()  # PyTorch spreads one photo over all cores
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Locator, (self._options,)
+
     def glance(self, pixels: Pixels) -> Located:
         """The head's box, however unsure it is."""
         [box], [confidence] = self._head.run(None, feature_maps(self._backbone, pixels))

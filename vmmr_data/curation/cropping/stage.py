@@ -6,13 +6,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from sqlite3 import Row
 
 import numpy as np
 
 from vmmr_data.core.boxes import in_pixels
 from vmmr_data.core.decisions import Decision, decide
-from vmmr_data.core.executor import batched, map_photos
+from vmmr_data.core.engines import spread
+from vmmr_data.core.executor import batched
 from vmmr_data.core.files import digest
 from vmmr_data.core.images import open_photo
 from vmmr_data.core.progress import counted, tally
@@ -54,9 +54,11 @@ def find_boxes(
                 decide(catalog, (Decision("photo", id_, "box", "model", None, "") for id_ in ids))
         catalog.set_note("crop rules", rules)
         due = catalog.execute("SELECT id, path FROM photos WHERE status = 'kept' AND box IS NULL")
-        if photos := [photo for photo in due if only is None or photo["id"] in only]:
+        if photos := [(id_, path) for id_, path in due if only is None or id_ in only]:
             work = partial(_decide_box, Locator(options), workspace.root)
-            found = map_photos(work, photos, "Finding vehicles", len(photos), options.workers)
+            found = spread(
+                workspace, work, photos, "Finding vehicles", len(photos), options.workers
+            )
             for decisions in batched(found, 128):
                 decide(catalog, decisions)
                 located.update(decision.reason for decision in decisions)
@@ -64,9 +66,8 @@ def find_boxes(
     return CropSummary(boxes, dict(located.most_common()))
 
 
-def _decide_box(locator: Locator, root: Path, photo: Row) -> Decision:
-    image, *size = open_photo(root / photo["path"], DECODE_SIZE)
+def _decide_box(locator: Locator, root: Path, photo: tuple[str, str]) -> Decision:
+    id_, path = photo
+    image, *size = open_photo(root / path, DECODE_SIZE)
     box, by, score = locator.locate(np.asarray(image))
-    return Decision(
-        "photo", photo["id"], "box", "model", json.dumps(in_pixels(box, size)), by, score
-    )
+    return Decision("photo", id_, "box", "model", json.dumps(in_pixels(box, size)), by, score)

@@ -49,8 +49,12 @@ class Tree:
         self._places = {root: self._read_root()}
 
     def place(self, folder: Path) -> Place:
-        if folder not in self._places:
-            self._places[folder] = self._read(folder, self.place(folder.parent))
+        unread, level = [], folder
+        while level not in self._places:
+            unread.append(level)
+            level = level.parent
+        for level in reversed(unread):
+            self._places[level] = self._read(level, self._places[level.parent])
         return self._places[folder]
 
     def _read_root(self) -> Place:

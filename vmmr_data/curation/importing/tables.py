@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.tables import Columns, read_rows
 
 # Each column's headings, best first: beside `image_url`, a plain `url` is the advert's page.
@@ -31,6 +32,7 @@ _HEADINGS = {
 }
 _NOT_PHOTOS = ("path", "url", "total", "grand total", "sum")  # the header again, or a footer
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+_LONGEST_PATH = 4096
 
 
 class Row(NamedTuple):
@@ -51,7 +53,10 @@ def read_table(table: Path) -> list[Row]:
             continue
         if _WEB_ADDRESS.match(written):
             cells["url"], written = cells.pop("path"), ""
-        rows.append(Row(line, _locate(folder, written) if written else None, cells))
+        try:
+            rows.append(Row(line, _locate(folder, written) if written else None, cells))
+        except ValueError as error:
+            raise VmmrError(f"{table}, line {line}: {written[:40]!r} is no path: {error}") from None
     return rows
 
 
@@ -65,6 +70,10 @@ def _locate(folder: Path, written: str) -> Path:
     """The file, also where the table was written on another kind of system."""
     if written.startswith("file://"):
         written = url2pathname(urlsplit(written).path)
+    if len(written) > _LONGEST_PATH:
+        raise ValueError(f"it is longer than {_LONGEST_PATH:,} characters")
+    if "\0" in written:
+        raise ValueError("it holds a null character")
     slashed = os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111 (never raises)
     forms = (slashed, written, *(unicodedata.normalize(form, slashed) for form in ("NFC", "NFD")))
     paths = [os.path.normpath(folder / form) for form in dict.fromkeys(forms)]

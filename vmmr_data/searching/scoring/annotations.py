@@ -130,8 +130,8 @@ def _annotation(cells: Cells, mark: str, names: Names) -> Annotation:
 
 def plain_id(text: str) -> str:
     """`7`, `007` and `7.0` are one vehicle."""
-    number = re.fullmatch(r"0*(\d+)([.,]0+)?", text.strip())
-    return number[1] if number else text.strip().casefold()
+    number = re.fullmatch(r"(\d+)([.,]0+)?", text.strip())
+    return number[1].lstrip("0") or "0" if number else text.strip().casefold()
 
 
 def _decimal_mark(rows: list[tuple[int, Cells]]) -> str:

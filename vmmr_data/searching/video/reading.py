@@ -15,6 +15,7 @@ from av.video.reformatter import VideoReformatter
 from vmmr_data.curation.cleaning.backbones import Pixels
 from vmmr_data.searching.video.sources import Source, VideoError
 
+MAX_FRAME_PIXELS = 64_000_000  # 8K has 33 million; several frames are held at once
 _PATIENCE = 10.0  # seconds that a stream may stay silent
 _NETWORK = "http,https,tls,tcp,udp,rtp,srtp,rtmp,rtmps,crypto,httpproxy"
 _CLOCK_RESET = 1.0  # seconds; a longer step back is a new recording joined to the last
@@ -63,6 +64,9 @@ class Video:
         is_text = self._container.format.name == "tty"
         if not isinstance(stream, av.VideoStream) or is_text or stream.disposition & _COVER_ART:
             raise VideoError(f"{self._name} holds no video")
+        if stream.width * stream.height > MAX_FRAME_PIXELS:
+            limit = MAX_FRAME_PIXELS // 10**6
+            raise VideoError(f"{self._name} has frames of more than {limit} megapixels")
         self.rate = float(stream.guessed_rate or stream.average_rate or _USUAL_RATE)
         self._tick = float(stream.time_base)
         self.is_live = bool(source.address) and not self._container.duration

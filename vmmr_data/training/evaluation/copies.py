@@ -34,12 +34,14 @@ def hash_files(files: Iterable[Path], workers: int | None) -> dict[Path, str]:
 class CopyFinder(PictureCache):
     """A picture cache in memory, which borrows what the workspace's own has measured."""
 
-    def __init__(self, known: PictureCache, options: CleanOptions, workers: int | None) -> None:
+    def __init__(self, workspace: Workspace, known: PictureCache, workers: int | None) -> None:
         super().__init__(Path(":memory:"))
         for statement in known.column("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL"):
             self.execute(statement)
-        self._known, self._options, self._workers = known, options, workers
-        self._comparer = Comparer(self, workers)
+        cleaned = workspace.catalog_file.exists()
+        self._options = (workspace.last_options if cleaned else workspace.options)(CleanOptions)
+        self._known, self._workers = known, workers
+        self._comparer = Comparer(workspace, self, workers)
 
     def thumbnail(self, sha256: str) -> bytes:
         return super().thumbnail(sha256) or self._known.thumbnail(sha256)
@@ -89,7 +91,5 @@ class CopyFinder(PictureCache):
 
 @contextmanager
 def open_finder(workspace: Workspace, workers: int | None) -> Iterator[CopyFinder]:
-    cleaned = workspace.catalog_file.exists()
-    options = (workspace.last_options if cleaned else workspace.options)(CleanOptions)
-    with open_cache(workspace) as known, closing(CopyFinder(known, options, workers)) as finder:
+    with open_cache(workspace) as known, closing(CopyFinder(workspace, known, workers)) as finder:
         yield finder

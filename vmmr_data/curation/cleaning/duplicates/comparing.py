@@ -5,7 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from vmmr_data.core.executor import batched, map_photos
+from vmmr_data.core.engines import spread
+from vmmr_data.core.executor import batched
+from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.cleaning.duplicates.fingerprints import nearest
 from vmmr_data.curation.cleaning.duplicates.matching import Match, Thumbnail, match
 from vmmr_data.curation.cleaning.picture_cache import Pair, PictureCache
@@ -20,11 +22,24 @@ def ordered(a: str, b: str) -> Pair:
     return (a, b) if a < b else (b, a)
 
 
+class _Matcher:
+    """Scores two JPEG thumbnails, and keeps the keypoints of the latest ones."""
+
+    def __init__(self) -> None:
+        self._thumbnail = lru_cache(1024)(Thumbnail)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Matcher, ()
+
+    def __call__(self, jpegs: list[bytes]) -> Match:
+        return match(*map(self._thumbnail, jpegs))
+
+
 class Comparer:
-    def __init__(self, cache: PictureCache, workers: int | None) -> None:
+    def __init__(self, workspace: Workspace, cache: PictureCache, workers: int | None) -> None:
         self.cache = cache
         self.workers = workers
-        self._thumbnail = lru_cache(1024)(Thumbnail)
+        self._workspace, self._matcher = workspace, _Matcher()
 
     def search_new(self) -> None:
         """Compare every picture that is new with its likeliest copies among all pictures."""
@@ -66,13 +81,11 @@ class Comparer:
         stored = {p: Match(1.0) if p[0] == p[1] else self.cache.match(p) for p in pairs}
         matches = {pair: found for pair, found in stored.items() if found is not None}
         unknown = sorted(stored.keys() - matches.keys())
-        jobs = ((pair, [*map(self.cache.thumbnail, pair)]) for pair in unknown)
-        results = map_photos(self._match, jobs, "Comparing", len(unknown), self.workers, "pairs")
-        for batch in batched(results, 512):
+        jobs = ([*map(self.cache.thumbnail, pair)] for pair in unknown)
+        results = spread(
+            self._workspace, self._matcher, jobs, "Comparing", len(unknown), self.workers, "pairs"
+        )
+        for batch in batched(zip(unknown, results, strict=True), 512):
             self.cache.add_matches(batch)
             matches.update(batch)
         return matches
-
-    def _match(self, job: tuple[Pair, list[bytes]]) -> tuple[Pair, Match]:
-        pair, jpegs = job
-        return pair, match(*map(self._thumbnail, jpegs))

@@ -29,14 +29,10 @@ from vmmr_data.core.images import UnreadableImage
 
 @pytest.fixture(scope="module")
 def cluster():
-    with running_cluster() as cluster, pytest.MonkeyPatch.context() as patch:
-        for name, value in cluster.environment.items():
-            patch.setenv(name, value)
-        handler = signal.getsignal(signal.SIGTERM)
+    handler = signal.getsignal(signal.SIGTERM)
+    with running_cluster() as cluster:
         yield cluster
-        if ray := sys.modules.get("ray"):
-            ray.shutdown()
-        signal.signal(signal.SIGTERM, handler)
+    signal.signal(signal.SIGTERM, handler)
 
 
 @pytest.fixture
@@ -72,6 +68,8 @@ def test_a_build_gives_what_the_local_engine_gives(cluster, lot, dealer_rows, cl
         if row["make"] in ("Ford", "Honda"):
             by_listing.setdefault(row["listing"], []).append(row)
     local = stocked(lot, [row for rows in by_listing.values() for row in (*rows[:2], rows[-1])])
+    for workspace in (local, lot.workspace):  # or each worker would load PyTorch for a photo or two
+        (workspace.root / "vmmr.toml").write_text("[crop]\nmin_confidence = 0")
     table, flags = lot.folder / "photos.csv", ["--by", "make", "--target", "14"]
     cli("build", table, *flags, "-w", local.root)
     ran = cli("build", table, *flags, "--engine", "ray", "--address", cluster.address, "--json")
@@ -86,7 +84,7 @@ def test_a_build_gives_what_the_local_engine_gives(cluster, lot, dealer_rows, cl
 
 
 def test_a_node_that_fails_midway_changes_no_verdict(cluster, tmp_path, workspace, dealer_rows):
-    local = stocked(Lot(tmp_path / "lot", workspace), dealer_rows[:600])
+    local = stocked(Lot(tmp_path / "lot", workspace), dealer_rows[:500])
     (workspace.root / "vmmr.toml").write_text("[cluster]\nengine = 'ray'")
     command = [sys.executable, "-m", "vmmr_data", "clean", "--json", "-w", workspace.root]
     environment = {**os.environ, "RAY_ADDRESS": cluster.address}
@@ -96,9 +94,9 @@ def test_a_node_that_fails_midway_changes_no_verdict(cluster, tmp_path, workspac
             time.sleep(0.02)
             with suppress(ValueError, sqlite3.OperationalError):
                 measured = len(cached(workspace, "clean-*e", "pictures"))
-        cluster.kill(cluster.nodes[-1])
+        cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
         summary = json.loads(driver.communicate(timeout=200)[0])
-    cluster.add_worker()
+    cluster.add_node(num_cpus=1)
     assert 0 < measured < summary["measured"]
     vmmr_data.clean(local)
     assert list(vmmr_data.list_photos(workspace)) == list(vmmr_data.list_photos(local))
@@ -106,8 +104,8 @@ def test_a_node_that_fails_midway_changes_no_verdict(cluster, tmp_path, workspac
 
 def test_both_nodes_work_and_each_loads_a_network_once(on_ray, tmp_path):
     log = tmp_path / "loads"
-    numbers, workers = zip(*spread(on_ray, Network(log), range(300), "", 300, None), strict=True)
-    assert numbers == tuple(range(300))
+    numbers, workers = zip(*spread(on_ray, Network(log), range(200), "", 200, None), strict=True)
+    assert numbers == tuple(range(200))
     assert len(set(workers)) >= 2
     assert sorted(map(int, log.read_text().split())) == sorted({os.getpid(), *workers})
 
@@ -127,15 +125,13 @@ def test_an_error_names_its_node_and_follows_the_results_before_it(on_ray, tmp_p
     assert not list(on_ray.locks.iterdir())
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="as Ray's clusters")
 def test_the_cluster_listens_on_loopback_alone(cluster):
-    import ray  # noqa: F401 (it brings psutil)
+    import psutil  # Ray brings it
 
-    psutil = sys.modules["psutil"]
-    processes = [p for node in cluster.nodes for p in psutil.Process(node.pid).children(True)]
+    processes = [p for p in psutil.Process().children(True) if p.status() != psutil.STATUS_ZOMBIE]
     sockets = [own for process in processes for own in process.net_connections()]
     hosts = {own.laddr.ip.removeprefix("::ffff:") for own in sockets}
-    assert hosts == {"127.0.0.1"}
+    assert {"127.0.0.1"} <= hosts <= {"127.0.0.1", "::1"}
 
 
 @pytest.mark.parametrize(

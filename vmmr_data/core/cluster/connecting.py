@@ -33,6 +33,8 @@ def connect(options: ClusterOptions) -> None:
         if ray.is_initialized():
             return
     check_reachable(options)
+    # Whatever `log_to_driver` says, Ray would print a lost node's log on stdout, among the results.
+    ray._private.worker._worker_logs_enabled = False
     try:
         ray.init(_located(options).address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, RuntimeError) as error:

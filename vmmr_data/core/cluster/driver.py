@@ -18,7 +18,7 @@ from ray.exceptions import GetTimeoutError, RayError
 from vmmr_data.core.cluster.worker import Done, Job, code_checksum, work_on
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.executor import Item, Result
-from vmmr_data.core.progress import log
+from vmmr_data.core.progress import counted, log
 
 _SECONDS_PER_CHUNK = 0.5  # long beside Ray's millisecond a task, and little to lose with a worker
 _LARGEST_CHUNK = 512
@@ -88,6 +88,8 @@ class _Dealer:
             cores = int(ray.cluster_resources().get("CPU", 0))
             if self._cores and not cores:
                 log.warning("the Ray cluster has no worker node; waiting for one to join")
+            elif cores < self._cores:
+                log.warning("a node left the Ray cluster; going on with %s", counted(cores, "core"))
             self._counted_at, self._cores = time.monotonic(), cores
         return self._cores
 

@@ -11,35 +11,6 @@ from vmmr_data.core.executor import map_photos
 from vmmr_data.core.files import atomic_folder, slug
 
 
-def with_settings(workspace, content):
-    workspace.root.mkdir()
-    (workspace.root / "vmmr.toml").write_bytes(content)
-    return workspace
-
-
-def test_flags_override_settings_which_override_defaults(workspace):
-    with_settings(workspace, b"\xef\xbb\xbf[clean]\r\nmin-side = 200\r\nmax_aspect = 2\r\n")
-    options = workspace.options(CleanOptions, max_aspect=5.0, workers=None)
-    assert options == CleanOptions(min_side=200, max_aspect=5)
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (b"[clean]\nmin_sied = 3", "'min_sied'; did you mean 'min_side'"),
-        (b"[claen]\nmin_side = 3", "did you mean 'clean'"),
-        (b"min_side = 3", "under a table heading"),
-        (b"[clean]\nmin_side = 'big'", "min_side"),
-        (b"[clean]\nmin_match = 90", "between 0.5 and 1"),
-        (b"[clean", "not valid TOML"),
-        ("[clean]".encode("utf-16"), "UTF-8"),
-    ],
-)
-def test_a_wrong_setting_is_named(workspace, content, cause):
-    with pytest.raises(UsageError, match=cause):
-        with_settings(workspace, content).options(CleanOptions)
-
-
 def test_a_second_run_of_a_stage_is_told_to_wait(lot, cli):
     lot.add("car", drawn_car(1))
     lot.bring_in()

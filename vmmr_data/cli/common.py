@@ -11,13 +11,26 @@ import typer
 
 from vmmr_data.core.cluster.options import Engine
 from vmmr_data.core.settings import TorchDevice
+from vmmr_data.core.workspace import Workspace
 
 DEFAULT_WORKSPACE = Path("workspace")
+
+
+def _with_sound_settings(workspace: Path) -> Path:
+    """Each command names a slip in `vmmr.toml` at once, whether or not it needs that setting."""
+    _ = Workspace(workspace).settings
+    return workspace
+
 
 WorkspaceFlag = Annotated[
     Path,
     typer.Option(
-        "--workspace", "-w", envvar="VMMR_WORKSPACE", metavar="DIR", help="The workspace folder."
+        "--workspace",
+        "-w",
+        envvar="VMMR_WORKSPACE",
+        metavar="DIR",
+        help="The workspace folder.",
+        callback=_with_sound_settings,
     ),
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -14,7 +14,7 @@ from typing import Any
 
 from vmmr_data.core.errors import VmmrError
 
-_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]")
 _LONGEST_SLUG = 48
 _LITTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"}
 
@@ -35,7 +35,7 @@ def slug(text: str | None) -> str:
     ]
     plain = re.sub(r"[^a-z0-9]+", "-", "".join(letters)).strip("-")
     loses_letters = not all(c.isascii() for c in letters) or len(plain) > _LONGEST_SLUG
-    if loses_letters or not plain or _WINDOWS_DEVICES.fullmatch(plain):
+    if loses_letters or not plain or WINDOWS_DEVICES.fullmatch(plain):
         return f"{plain[:_LONGEST_SLUG]}-{digest(text.casefold())[:8]}".lstrip("-")
     return plain
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from vmmr_data.core.catalog import Catalog, now
 from vmmr_data.core.cluster.options import ClusterOptions, Engine
 from vmmr_data.core.errors import BusyError, UsageError, VmmrError
-from vmmr_data.core.files import write_atomic
+from vmmr_data.core.files import WINDOWS_DEVICES, write_atomic
 from vmmr_data.core.settings import (
     TEMPLATE,
     Options,
@@ -176,4 +176,8 @@ def checked_name(name: str) -> str:
         raise UsageError(
             f"'{name}' cannot name a dataset or model; use up to 64 letters, digits or '_-.'"
         )
+    require(
+        not WINDOWS_DEVICES.fullmatch(name.lower().partition(".")[0]) and len(name.encode()) <= 200,
+        f"'{name}' cannot name a folder on every system; choose another name",
+    )
     return name

@@ -1,10 +1,11 @@
+import hashlib
 import socket
 
 import pytest
 from samples import drawn_car
 
 from vmmr_data import VmmrError
-from vmmr_data.core.weights import model_folder
+from vmmr_data.core.weights import model_folder, weights_checksum
 
 RESNET = "timm/resnet18.a1_in1k"
 
@@ -38,3 +39,16 @@ def test_a_model_that_cannot_be_downloaded_is_named_and_a_folder_serves(lot, cli
 def test_a_folder_that_lacks_a_file_says_which(tmp_path):
     with pytest.raises(VmmrError, match=r"lacks model\.safetensors"):
         model_folder(str(tmp_path), ["model.safetensors"])
+
+
+def test_weights_have_one_checksum_wherever_the_hub_client_keeps_them(tmp_path):
+    """With Xet, a model's blob is itself a link into a store that all models share."""
+    sha256 = hashlib.sha256(b"weights").hexdigest()
+    stored, blob = tmp_path / "blobs/ab" / ("ab" * 32), tmp_path / "model/blobs" / sha256
+    snapshot = tmp_path / "model/snapshots/1/model.safetensors"
+    for file in (stored, blob, snapshot):
+        file.parent.mkdir(parents=True)
+    stored.write_bytes(b"weights")
+    blob.symlink_to(stored)
+    snapshot.symlink_to(f"../../blobs/{sha256}")
+    assert weights_checksum(snapshot) == weights_checksum(stored) == sha256

@@ -1,6 +1,6 @@
 """Refuses a spreadsheet that is small on disk and huge in memory.
 
-The reader holds every cell from A1 to a sheet's last value, and aborts the process where it cannot.
+The reader holds every cell from A1 to a sheet's last value, and its own limit allows gigabytes.
 """
 
 import re

@@ -19,6 +19,10 @@ _END = "\ufffe"  # not a character, so no table holds it
 _MOST_KEYS = 1000  # in JSON Lines, where each new key adds a cell to every row
 
 
+class BrokenLine(VmmrError):
+    """Under the wrong separator, a sound line may seem so too."""
+
+
 def candidates(path: Path) -> Iterator[Cells]:
     """The ways to see the file as a table: one for each separator, or for each sheet."""
     suffix = path.suffix.lower()
@@ -60,7 +64,7 @@ def _separated(path: Path, text: str, separator: str) -> Cells:
         cause = "a quote is never closed"
         if "field limit" in str(error):
             cause = f"a cell is longer than {csv.field_size_limit():,} characters, or {cause}"
-        raise VmmrError(f"{path}, line {line}: {cause}") from error
+        raise BrokenLine(f"{path}, line {line}: {cause}") from error
 
 
 def _sheets(path: Path) -> Iterator[Cells]:

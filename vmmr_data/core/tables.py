@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.names.text import key
-from vmmr_data.core.table_files import Cells, candidates
+from vmmr_data.core.table_files import BrokenLine, Cells, candidates
 
 _ROWS_ABOVE_HEADER = 30
 _EMPTY = frozenset({"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "—", "–"})
@@ -21,13 +21,15 @@ class Columns(NamedTuple):
 
 def read_rows(table: Path, columns: Columns) -> Iterator[tuple[int, dict[str, str]]]:
     """Each line's number and its cells that are not empty, by column name."""
-    found = [
-        (header, rest)
-        for rest in map(iter, candidates(table))
-        if (header := _find_header(table, rest, columns))
-    ]
+    found, broken = [], []
+    for rest in map(iter, candidates(table)):
+        try:
+            if header := _find_header(table, rest, columns):
+                found.append((header, rest))
+        except BrokenLine as error:
+            broken.append(error)
     if not found:
-        raise VmmrError(f"{table} has no header row with {columns.needed}")
+        raise next(iter(broken), VmmrError(f"{table} has no header row with {columns.needed}"))
     header, rows = max(found, key=lambda way: sum(name in columns.headings for name in way[0]))
     for line, row in rows:
         if any(row[len(header) :]):

@@ -18,7 +18,7 @@ _TRACKING = re.compile(
 # Also used for a car's own number, so they go only where the value holds no digit.
 _TRACKING_WHERE_WORDS = re.compile(r"(ref|source|src|from|via|origin)=\D*")
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
-_HOST = re.compile(r"[\w.:-]+")
+_HOST_AND_PORT = re.compile(r"(?:[\w.-]+|\[[\da-fA-F:.]+\])(?::\d*)?")
 _UNSENDABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _BARE_HOST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+|\[[\da-fA-F:]+\])(:\d+)?([/?#]|$)")
 
@@ -28,6 +28,8 @@ def start_address(typed: str) -> str:
     url = typed.strip()
     if _BARE_HOST.match(url):
         url = ("http://" if is_loopback(host_of(f"//{url}")) else "https://") + url
+    if len(url) > LONGEST_ADDRESS:
+        raise UsageError(f"the address is longer than {LONGEST_ADDRESS:,} characters")
     if not is_web_address(url):
         if host_of(url) and "@" in urlsplit(url).netloc:
             raise UsageError("the address holds a user name; the crawler does not log in")
@@ -42,9 +44,8 @@ def is_web_address(url: str) -> bool:
         (parts.hostname or "").encode("idna")
         return (
             parts.scheme in ("http", "https")
-            and bool(_HOST.fullmatch(parts.hostname or ""))
+            and bool(_HOST_AND_PORT.fullmatch(parts.netloc))
             and parts.port != 0
-            and "@" not in parts.netloc
             and not _UNSENDABLE.search(url)
             and len(url) <= LONGEST_ADDRESS
         )

@@ -95,6 +95,8 @@ class GuardedHandler(BaseDownloadHandler):
             return FetchError(f"its certificate is not valid ({cause})")
         if isinstance(error, aiohttp.ClientSSLError):
             return FetchError("no secure connection could be made; it may only serve http://")
+        if isinstance(error, aiohttp.ClientResponseError) and "Got more than" in error.message:
+            return FetchError(f"a header is longer than {_LONGEST_HEADER:,} bytes")
         # A host that has never answered is more likely mistyped than down.
         kind = Transient if self._hosts[request.url].has_answered else FetchError
         if isinstance(error, aiohttp.ClientConnectorDNSError):

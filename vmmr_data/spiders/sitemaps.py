@@ -1,9 +1,11 @@
 """Finds a site's sitemaps and lists their pages, likely adverts first."""
 
+import io
 import re
 import zlib
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
@@ -28,36 +30,29 @@ def read_sitemap(body: bytes) -> tuple[list[str], list[str]] | None:
             body = zlib.decompressobj(wbits=31).decompress(body, LARGEST_FILE)
     if not _ROOT.search(body[:4096]):
         return None
-    found = _Addresses()
-    parser = etree.XMLParser(target=found, recover=True, resolve_entities=False)
+    found: dict[str, list[str]] = {"url": [], "sitemap": []}
+    elements = etree.iterparse(
+        io.BytesIO(body.lstrip()),
+        recover=True,
+        resolve_entities=False,
+        remove_comments=True,
+        remove_pis=True,
+    )
     with suppress(etree.XMLSyntaxError):
-        etree.fromstring(body.lstrip(), parser)
-    return found.by_entry["url"], found.by_entry["sitemap"]
+        for _, element in elements:
+            if (entry := element.getparent()) is None:
+                break
+            with suppress(UnicodeDecodeError, KeyError):
+                if _name(element) == "loc" and (address := (element.text or "").strip()):
+                    found[_name(entry)].append(address)
+            # The whole tree would take up to forty times the memory of the file.
+            while element.getprevious() is not None:
+                del entry[0]
+    return found["url"], found["sitemap"]
 
 
-class _Addresses:
-    """Takes the parser's events. A tree would need thirty times the memory of the file."""
-
-    def __init__(self) -> None:
-        self.by_entry: dict[str, list[str]] = {"url": [], "sitemap": []}
-        self._open = [""]
-        self._pieces: list[str] = []
-
-    def start(self, tag: str, _: object) -> None:
-        self._open.append(tag.rpartition("}")[2])
-
-    def data(self, text: str) -> None:
-        if self._open[-1] == "loc":
-            self._pieces.append(text)
-
-    def end(self, _: str) -> None:
-        if self._open.pop() == "loc":
-            address, self._pieces = "".join(self._pieces).strip(), []
-            if address and self._open[-1] in self.by_entry:
-                self.by_entry[self._open[-1]].append(address)
-
-    def close(self) -> None:
-        pass
+def _name(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]
 
 
 async def sitemap_pages(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.names import Names
 from vmmr_data.core.names.years import is_year
 from vmmr_data.core.statements import Statement
@@ -18,6 +19,8 @@ from vmmr_data.curation.importing.identifiers import (
     split_words,
     stock_number,
 )
+
+_DEEPEST = 100
 
 
 @dataclass(frozen=True)
@@ -42,19 +45,17 @@ class Tree:
         self._sizes: Counter[Path] = Counter()
         self._children: defaultdict[Path, set[str]] = defaultdict(set)
         for folder, files in self.files.items():
-            for level in (folder, *folder.parents[: len(folder.parts) - len(root.parts)]):
+            if (depth := len(folder.parts) - len(root.parts)) > _DEEPEST:
+                raise VmmrError(f"{as_text(files[0])} lies more than {_DEEPEST} folders deep")
+            for level in (folder, *folder.parents[:depth]):
                 self._sizes[level] += len(files)
                 self._children[level.parent].add(level.name)
         self._kinds: dict[Path, dict[str, Kind | None]] = {}
         self._places = {root: self._read_root()}
 
     def place(self, folder: Path) -> Place:
-        unread, level = [], folder
-        while level not in self._places:
-            unread.append(level)
-            level = level.parent
-        for level in reversed(unread):
-            self._places[level] = self._read(level, self._places[level.parent])
+        if folder not in self._places:
+            self._places[folder] = self._read(folder, self.place(folder.parent))
         return self._places[folder]
 
     def _read_root(self) -> Place:

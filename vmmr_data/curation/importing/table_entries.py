@@ -77,7 +77,8 @@ def _cars_by_path(paths: list[Path], names: Names, as_is: bool) -> dict[Path | s
         drives[path.anchor].append(path)
     cars: dict[Path | str, Car] = {}
     for files in drives.values():
-        root = Path(os.path.commonpath({file.parent for file in files}))
+        shared = Path(os.path.commonpath({file.parent for file in files}))
+        root = Path(*files[0].parts[: len(shared.parts)])  # `commonpath` turns //server to /server
         cars |= {entry.location: entry.car for entry in tree_entries(root, files, names, as_is)}
     return cars
 

@@ -64,7 +64,8 @@ class Video:
         is_text = self._container.format.name == "tty"
         if not isinstance(stream, av.VideoStream) or is_text or stream.disposition & _COVER_ART:
             raise VideoError(f"{self._name} holds no video")
-        if stream.width * stream.height > MAX_FRAME_PIXELS:
+        codec = stream.codec_context  # None where FFmpeg has no decoder
+        if codec and codec.width * codec.height > MAX_FRAME_PIXELS:
             limit = MAX_FRAME_PIXELS // 10**6
             raise VideoError(f"{self._name} has frames of more than {limit} megapixels")
         self.rate = float(stream.guessed_rate or stream.average_rate or _USUAL_RATE)

@@ -11,6 +11,7 @@ _TOKEN = re.compile(
     r"""//[^\n]*|(?P<mark>[{}\[\]:=,;])"""
 )
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))")
+_CONTROLS = dict(zip("bfnrtv", "\b\f\n\r\t\v", strict=True))
 _DECODER = json.JSONDecoder(strict=False)
 _FAILED_ATTEMPTS = 12
 """Each failure of the fast parser can cost a pass over the text, so only so many are allowed."""
@@ -115,4 +116,8 @@ def _store(container: Any, key: str, value: Any) -> None:
 
 def _unquote(literal: str) -> str:
     body = literal[1:].removesuffix(literal[0])
-    return _ESCAPE.sub(lambda m: m[3] or chr(int(m[1] or m[2], 16)), body)
+    if "\\" not in body:
+        return body
+    text = _ESCAPE.sub(lambda m: _CONTROLS.get(m[3], m[3]) or chr(int(m[1] or m[2], 16)), body)
+    # JavaScript escapes an emoji as its two halves.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

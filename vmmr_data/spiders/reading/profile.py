@@ -57,6 +57,8 @@ def load_profile(path: Path) -> Profile:
         raise UsageError(f"cannot read the profile {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise UsageError(f"the profile {path} is not UTF-8 text; save it as UTF-8") from error
+    except RecursionError:
+        raise UsageError(f"the profile {path} is nested too deeply") from None
     except ValueError as error:
         raise UsageError(f"profile {path}: {error}") from error
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import unescape
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
@@ -25,6 +26,7 @@ _FOREIGN_TOPICS = frozenset(("others", "seller", "editorial", "not_a_photo"))
 _ISLAND = "attribute props"
 """Where Astro writes each value as [its type, the value]."""
 _DEEPEST = 100
+_MOST_ENTRIES = 200_000
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -48,7 +50,8 @@ class Entry:
 
 
 def embedded_state(document: Document) -> list[Entry]:
-    return [entry for origin, data in _sources(document) for entry in entries(data, origin)]
+    found = (entry for origin, data in _sources(document) for entry in entries(data, origin))
+    return list(islice(found, _MOST_ENTRIES))
 
 
 def entries(data: Any, origin: str) -> Iterator[Entry]:

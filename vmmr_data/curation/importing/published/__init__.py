@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.images import MAX_SIDE
 from vmmr_data.core.names import Names
 from vmmr_data.core.progress import counted
 from vmmr_data.core.workspace import Workspace
@@ -22,6 +23,7 @@ _SETS: tuple[tuple[str, tuple[str, ...], Reader], ...] = (
 )
 # The folders that the sets' archives unpack to.
 _ARCHIVE_FOLDERS = ("", "data", "sv_data", "BoxCars116k", "stanford_cars")
+_MISREAD = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
 def read_published(root: Path, workspace: Workspace, as_is: bool) -> Reading | None:
@@ -32,8 +34,8 @@ def read_published(root: Path, workspace: Workspace, as_is: bool) -> Reading | N
             if not any((top / mark).is_file() for mark in marks):
                 continue
             try:
-                found = list(read(top, workspace.names, as_is))
-            except (KeyError, IndexError, TypeError, ValueError) as error:
+                found = list(map(_with_sound_box, read(top, workspace.names, as_is)))
+            except _MISREAD as error:
                 raise VmmrError(
                     f"{top} looks like {layout}, but its annotations differ from the published "
                     f"ones ({type(error).__name__}: {error})"
@@ -53,6 +55,12 @@ def read_published(root: Path, workspace: Workspace, as_is: bool) -> Reading | N
             f"{counted(outside, 'photo')} left out: not in the benchmark's split"
         )
     return without_stale_boxes(reading)
+
+
+def _with_sound_box(entry: Entry) -> Entry:
+    if entry.facts and entry.facts.box and max(map(abs, entry.facts.box)) > MAX_SIDE:
+        raise ValueError(f"the box of {entry.location} is larger than any photo")
+    return entry
 
 
 def _has_split(entry: Entry) -> bool:

@@ -1,0 +1,34 @@
+"""The values in docs/limits.md, from which the tests take their edges."""
+
+import importlib
+import re
+import resource
+import traceback
+from pathlib import Path
+
+MEMORY = 2**30
+
+_PAGE = Path(__file__).resolve().parents[2] / "docs" / "limits.md"
+_UNITS = {"": 1, "MB": 2**20, "GB": 2**30, "megapixels": 10**6}
+
+ROWS = dict(re.findall(r"(?m)^\| ([^|]+) \| ([^|]*\d[^|]*) \|", _PAGE.read_text("utf-8")))
+
+
+def stated(limit):
+    """The row's number, or its numbers if it has several."""
+    found = re.findall(r"(\d+(?:[,.]\d+)*) ?(MB|GB|megapixels|)", ROWS[limit])
+    numbers = [
+        (float(text) if "." in text else int(text.replace(",", ""))) * _UNITS[unit]
+        for text, unit in found
+    ]
+    return numbers if numbers[1:] else numbers[0]
+
+
+def run_capped(module, name, arguments, failures):
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+    try:
+        getattr(importlib.import_module(module), name)(**arguments)
+    except BaseException:
+        failures.send(traceback.format_exc())
+    else:
+        failures.send(None)

@@ -1,5 +1,7 @@
 """The list of commands, and how errors become exit statuses."""
 
+import atexit
+import gc
 import logging
 import sqlite3
 import sys
@@ -69,6 +71,10 @@ class _Messages(logging.Handler):
 
 
 def main() -> None:
+    # Passes over the whole heap take a tenth of a large plan's time, and with PyTorch loaded,
+    # those at the exit take a second. Young garbage, such as video frames, still goes at once.
+    gc.set_threshold(2000, 10, 100)
+    atexit.register(gc.freeze)
     log.addHandler(_Messages())
     log.setLevel(logging.INFO)
     log.propagate = False

@@ -10,9 +10,9 @@ WHOLE: Shares = (0, 0, 1, 1)
 
 def within(box: Sequence[float], size: Sequence[int]) -> Box:
     """Rounded, inside a picture of this width and height, and never empty."""
-    left, top = (min(max(round(at), 0), side - 1) for at, side in zip(box[:2], size, strict=True))
-    right, bottom = (min(round(at), side) for at, side in zip(box[2:], size, strict=True))
-    return left, top, max(right, left + 1), max(bottom, top + 1)
+    (left, top, right, bottom), (width, height) = map(round, box), size
+    left, top = min(max(left, 0), width - 1), min(max(top, 0), height - 1)
+    return left, top, max(min(right, width), left + 1), max(min(bottom, height), top + 1)
 
 
 def in_pixels(box: Shares, size: Sequence[int]) -> Box:

@@ -31,7 +31,7 @@ def given_text(argument: str) -> str:
     if argument != "-":
         return argument
     try:
-        with open(sys.stdin.fileno(), encoding="utf-8-sig", closefd=False) as stdin:
-            return stdin.read(MAX_CHARACTERS + 1)
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="strict")  # type: ignore[union-attr]
+        return str(sys.stdin.read(MAX_CHARACTERS + 1))
     except UnicodeDecodeError as error:
         raise VmmrError("standard input is not UTF-8 text; save the report as UTF-8") from error

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -15,7 +14,7 @@ from vmmr_data.core.boxes import Box, with_margin, within
 from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.executor import batched
-from vmmr_data.core.images import open_photo
+from vmmr_data.core.images import KnownFile, open_photo
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.cleaning.picture_cache import open_cache
 from vmmr_data.curation.cropping.options import CropOptions
@@ -73,7 +72,7 @@ def _frame(size: tuple[int, int], box: Box | None, crop: bool, options: BalanceO
     return Frame(region, framed, box, int(min(size) * scale))
 
 
-def load_framed(file: Path, frame: Frame) -> Pixels:
+def load_framed(file: KnownFile, frame: Frame) -> Pixels:
     image, width, _ = open_photo(file, frame.shorter_side)
     region = within([at * image.width / width for at in frame.region], image.size)
     pixels = np.asarray(image.crop(region))

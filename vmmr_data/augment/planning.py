@@ -14,9 +14,9 @@ from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.datasets import SPLITS
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.progress import tally
+from vmmr_data.core.targets import find_target
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.cleaning.picture_cache import open_cache
-from vmmr_data.curation.forget.targets import find_target
 
 
 @dataclass(frozen=True)

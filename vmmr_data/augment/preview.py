@@ -14,6 +14,7 @@ from vmmr_data.augment.options import BalanceOptions
 from vmmr_data.augment.selection import kept_photos
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.files import digest, write_atomic
+from vmmr_data.core.images import KnownFile
 from vmmr_data.core.progress import counted
 from vmmr_data.core.workspace import PathLike, Workspace
 from vmmr_data.curation.cleaning.stage import clean_as_before
@@ -53,7 +54,7 @@ def preview_filters(workspace: PathLike, options: BalanceOptions | None = None) 
     pen, chance = ImageDraw.Draw(sheet), random.Random(options.seed)
     for number, photo in enumerate(photos):
         frame = frames[photo.id]
-        pixels = load_framed(workspace.root / photo.path, frame)
+        pixels = load_framed(KnownFile(workspace.root / photo.path, photo.sha256), frame)
         for cell, name in enumerate([None, *filters]):
             if name == "background" and not frame.shows_background:
                 continue

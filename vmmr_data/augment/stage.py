@@ -16,11 +16,12 @@ from vmmr_data.core.catalog import Catalog, now
 from vmmr_data.core.datasets import SPLITS, read_description
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.executor import usable_cores
+from vmmr_data.core.files import remove_leftovers
 from vmmr_data.core.progress import counted, expect, log
 from vmmr_data.core.settings import require
-from vmmr_data.core.workspace import PathLike, Workspace, previous_version
+from vmmr_data.core.targets import lasting_name
+from vmmr_data.core.workspace import PathLike, Workspace, is_previous_version, previous_version
 from vmmr_data.curation.cleaning.stage import clean_as_before
-from vmmr_data.curation.forget.targets import lasting_name
 from vmmr_data.labeling.stage import fill_in_colors
 
 _SECONDS_PER_IMAGE = 0.006
@@ -58,11 +59,12 @@ def balance(
     """
     workspace = Workspace(workspace)
     folder = workspace.dataset(name)
-    require(previous_version(folder.with_suffix("")) != folder, f"{name} names an earlier version")
+    require(not is_previous_version(folder), f"{name} names an earlier version")
     options = options or balance_options(workspace, name)
+    if not read_description(folder) and folder.exists() and any(folder.iterdir()):
+        raise VmmrError(f"{folder} holds files but no dataset; move them or use another name")
     with workspace.stage("balance", options) as catalog:
-        if not read_description(folder) and folder.exists() and any(folder.iterdir()):
-            raise VmmrError(f"{folder} holds files but no dataset; move them or use another name")
+        remove_leftovers(folder)
         if options.test_source is not None:
             options = replace(options, test_source=lasting_name(catalog, options.test_source))
         if not curated:
@@ -113,7 +115,7 @@ def _write(workspace: Workspace, name: str, plan: Plan, images: Images) -> Outco
         checksum.update(repr(row).encode())
     earlier = read_description(folder)
     is_same = earlier is not None and earlier["checksum"] == checksum.hexdigest()
-    if is_same and is_whole(folder, images):
+    if is_same and is_whole(folder):
         return "unchanged"
     _announce(workspace, images)
     selection = plan.selection

@@ -1,7 +1,9 @@
 """Writes a dataset's images: upright JPEGs that any loader reads alike, with no metadata."""
 
-import shutil
+import zlib
+from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,24 +12,29 @@ import cv2
 from vmmr_data.augment.filters import apply_steps
 from vmmr_data.augment.framing import Frame, load_framed
 from vmmr_data.augment.images import ImageFile, Images
-from vmmr_data.core.datasets import MANIFEST, SPLITS, write_records
+from vmmr_data.core.datasets import SPLITS, require_whole, write_records, written_images
 from vmmr_data.core.engines import spread
+from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.executor import batched
 from vmmr_data.core.files import atomic_folder
+from vmmr_data.core.images import KnownFile
 from vmmr_data.core.workspace import Workspace
 
 JPEG_QUALITY = 92
 
 
 class _Order(NamedTuple):
-    original: str
+    original: KnownFile
     frame: Frame
-    files: list[ImageFile]
+    files: list[tuple[ImageFile, int | None]]  # each with its CRC in the last version
 
 
-def is_whole(folder: Path, images: Images) -> bool:
-    files = (file.path for entry in images.entries for file in images.files(entry))
-    return (folder / MANIFEST).is_file() and all((folder / file).is_file() for file in files)
+def is_whole(folder: Path) -> bool:
+    try:
+        require_whole(folder)
+    except (VmmrError, OSError):
+        return False
+    return True
 
 
 def write_dataset(
@@ -37,29 +44,45 @@ def write_dataset(
     description: dict[str, Any],
     images: Images,
 ) -> None:
+    earlier, entries = {}, images.entries
+    with suppress(VmmrError):
+        earlier = {image.path: image.crc32 for image in written_images(folder)}
+    orders = (
+        _Order(
+            KnownFile(workspace.root / entry.photo.path, entry.photo.sha256),
+            images.frames[entry.photo.id],
+            [(file, earlier.get(file.path)) for file in images.files(entry)],
+        )
+        for entry in entries
+    )
     with atomic_folder(folder, keep_as=previous) as new:
         for split in SPLITS:
             for class_name in description["classes"]:
                 (new / split / class_name).mkdir(parents=True)
-        write, entries = partial(_write_images, workspace.root, new, folder), images.entries
-        orders = (
-            _Order(entry.photo.path, images.frames[entry.photo.id], list(images.files(entry)))
-            for entry in entries
+        write = partial(_write_images, new, folder)
+        done = [*spread(workspace, write, orders, "Writing", len(entries), images.options.workers)]
+        rows = (
+            row | {"bytes": size, "crc32": crc}
+            for row, (size, crc) in zip(images.rows(), chain.from_iterable(done), strict=True)
         )
-        for _ in spread(workspace, write, orders, "Writing", len(entries), images.options.workers):
-            pass
-        write_records(new, description, batched(images.rows(), 5000))
+        write_records(new, description, batched(rows, 5000))
 
 
-def _write_images(root: Path, folder: Path, earlier: Path, order: _Order) -> None:
-    """What the last version holds is not made again."""
-    frame, pixels = order.frame, None
-    for path, steps in order.files:
-        if (earlier / path).is_file():
-            shutil.copyfile(earlier / path, folder / path)
-            continue
-        if pixels is None:
-            pixels = load_framed(root / order.original, frame)
-        result = cv2.cvtColor(apply_steps(steps, pixels, frame.box), cv2.COLOR_RGB2BGR)
-        encoded = cv2.imencode(".jpg", result, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1]
-        (folder / path).write_bytes(encoded.data)
+def _write_images(folder: Path, earlier: Path, order: _Order) -> list[tuple[int, int]]:
+    """Returns each one's size and CRC. What the last version holds unharmed is not made again."""
+    frame, pixels, written = order.frame, None, []
+    for (path, steps), crc in order.files:
+        data = b""
+        if crc is not None:
+            with suppress(OSError):
+                data = (earlier / path).read_bytes()
+        if not data or zlib.crc32(data) != crc:
+            if pixels is None:
+                pixels = load_framed(order.original, frame)
+            result = cv2.cvtColor(apply_steps(steps, pixels, frame.box), cv2.COLOR_RGB2BGR)
+            quality = [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY]
+            data = cv2.imencode(".jpg", result, quality)[1].tobytes()
+            crc = zlib.crc32(data)
+        (folder / path).write_bytes(data)
+        written.append((len(data), crc))
+    return written

@@ -1,11 +1,11 @@
 """The catalog: the one record of a workspace's listings, photos, decisions and runs."""
 
 import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
 from vmmr_data.core.database import Database
-from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.files import check_format
 
 SCHEMA_VERSION = 1
@@ -15,17 +15,19 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
+def refuse_newer(path: Path) -> None:
+    if path.is_file():
+        with closing(Database(path)) as catalog:
+            check_format(path, catalog.value("PRAGMA user_version"), SCHEMA_VERSION)
+
+
 class Catalog(Database):
     """The tables are described in `schema.sql`."""
 
     def __init__(self, path: Path) -> None:
-        try:
-            super().__init__(path)
-            version = self.value("PRAGMA user_version")
-        except sqlite3.DatabaseError as error:
-            raise VmmrError(f"cannot open the catalog {path}: {error}") from error
-        check_format(path, version, SCHEMA_VERSION)
-        if version == 0:
+        refuse_newer(path)
+        super().__init__(path)
+        if self.value("PRAGMA user_version") == 0:
             self._create_tables()
 
     def _create_tables(self) -> None:

@@ -1,11 +1,13 @@
 """The dataset format, where `balance` and `train` meet."""
 
 import hashlib
-from collections.abc import Iterable
+import os
+import zlib
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow
 from pyarrow import parquet
@@ -29,6 +31,7 @@ _SCHEMA = pyarrow.schema(
         **dict.fromkeys(("width", "height"), _NUMBER),
         **dict.fromkeys(("box", "region"), pyarrow.list_(_NUMBER)),
         **dict.fromkeys(("augmentation", "parameters"), _TEXT),
+        **dict.fromkeys(("bytes", "crc32"), pyarrow.uint32()),
     }
 )
 
@@ -71,6 +74,49 @@ def open_dataset(folder: Path) -> Dataset:
     except pyarrow.ArrowException as error:
         raise VmmrError(f"{folder / MANIFEST} is damaged: {error}") from error
     return Dataset(folder, description, manifest, hashlib.sha256(data).hexdigest())
+
+
+class Written(NamedTuple):
+    """An image as `balance` wrote it."""
+
+    path: str
+    split: str
+    bytes: int
+    crc32: int
+
+
+def written_images(folder: Path) -> Iterator[Written]:
+    """From the manifest, of which only a little is in memory at a time."""
+    try:
+        with (folder / MANIFEST).open("rb") as file:
+            for batch in parquet.ParquetFile(file).iter_batches(8192, columns=Written._fields):
+                columns = (batch[name].to_pylist() for name in Written._fields)
+                yield from map(Written, *columns)
+    except (pyarrow.ArrowException, OSError, KeyError, UnicodeError) as error:
+        raise VmmrError(f"{folder / MANIFEST} is damaged or gone: {error}") from error
+
+
+def image_flaw(folder: Path, image: Written, trusted_until: float = -1) -> str | None:
+    """`missing` or `altered`. A file of the right size is read only if it is of a later time."""
+    path = f"{folder}/{image.path}"
+    try:
+        about = os.stat(path)  # noqa: PTH116 (a Path would take ten times as long)
+        is_same = about.st_size == image.bytes and (
+            about.st_mtime <= trusted_until or zlib.crc32(Path(path).read_bytes()) == image.crc32
+        )
+    except (FileNotFoundError, NotADirectoryError):
+        return "missing"
+    return None if is_same else "altered"
+
+
+def require_whole(folder: Path, splits: Collection[str] = SPLITS) -> None:
+    """The manifest is written last, so only an image that is younger needs to be read."""
+    written_at = (folder / MANIFEST).stat().st_mtime
+    for image in written_images(folder):
+        if image.split in splits and (flaw := image_flaw(folder, image, written_at)):
+            raise VmmrError(
+                f"{folder / image.path} is {flaw}; run `vmmr-data balance {folder.name}` again"
+            )
 
 
 def write_records(

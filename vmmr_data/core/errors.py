@@ -9,5 +9,9 @@ class UsageError(VmmrError):
     """An argument or setting is wrong (exit status 2)."""
 
 
+class NewerFormat(VmmrError):
+    """A later release wrote this. Unlike a damaged file, it must not be replaced."""
+
+
 class BusyError(VmmrError):
     """Another run of the same stage holds the workspace."""

@@ -7,12 +7,14 @@ import re
 import shutil
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.errors import NewerFormat, VmmrError
+
+UNFINISHED = ("part", "new", "old")  # being written, about to take its name, being deleted
 
 WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]")
 _LONGEST_SLUG = 48
@@ -45,22 +47,42 @@ def is_litter(name: str) -> bool:
     return name.startswith(".") or name.lower() in _LITTER
 
 
-def has_size(path: str, size: int) -> bool:
-    """Whether a stored file is still there and whole, as far as shows without reading it."""
-    try:
-        return os.stat(path).st_size == size  # noqa: PTH116 (a Path would take ten times as long)
-    except OSError:
-        return False
+def files_under(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Each with its relative path. No folder is held in memory, and a link counts as a file."""
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                yield from files_under(entry.path, f"{prefix}{entry.name}/")
+            else:
+                yield prefix + entry.name, entry
+
+
+def stamp_of(about: os.stat_result) -> str:
+    """The change time also shows an edit that kept the size and the modification time."""
+    return f"{about.st_size}:{about.st_mtime_ns}:{about.st_ctime_ns}"
+
+
+def file_sha256(path: Path | str) -> str:
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_atomic(path: Path, data: bytes) -> None:
     """Write `path` in one step. The rerun of a killed write reuses its temporary file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.part")
-    try:
+    with atomic_file(path) as partial:
         partial.write_bytes(data)
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[Path]:
+    """Yield the name of a file that replaces `path` when the block ends well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = _beside(path, "part")
+    try:
+        yield partial
         partial.replace(path)
-    except BaseException:
+    except BaseException as error:
+        _name_place(error, path)
         partial.unlink(missing_ok=True)
         raise
 
@@ -69,23 +91,60 @@ def write_atomic(path: Path, data: bytes) -> None:
 def atomic_folder(path: Path, keep_as: Path | None = None) -> Iterator[Path]:
     """Yield an empty folder that replaces `path` when the block ends well.
 
-    What stood at `path` is moved to `keep_as`, or else deleted.
+    What stood at `path` is moved to `keep_as`, or else deleted. A folder is written and deleted
+    only under a hidden name, so one under its own name is whole.
     """
-    partial = path.with_name(f".{path.name}.part")
-    retired = keep_as or path.with_name(f".{path.name}.old")
-    shutil.rmtree(partial, ignore_errors=True)
+    partial, whole, retired = (_beside(path, ending) for ending in UNFINISHED)
+    remove_leftovers(path)
     partial.mkdir(parents=True)
     try:
         yield partial
-    except BaseException:
+    except BaseException as error:
+        _name_place(error, path)
         shutil.rmtree(partial, ignore_errors=True)
         raise
+    partial.rename(whole)
     if path.exists():
-        shutil.rmtree(retired, ignore_errors=True)
-        path.rename(retired)
-    partial.rename(path)
-    if not keep_as:
-        shutil.rmtree(retired, ignore_errors=True)
+        if keep_as and keep_as.exists():
+            keep_as.rename(retired)
+        path.rename(keep_as or retired)
+    remove_leftovers(path)
+
+
+def finish_replacing(path: Path) -> None:
+    """The last step of `atomic_folder`, which whoever finds the place empty may take for it."""
+    if not path.exists():
+        with suppress(FileNotFoundError, NotADirectoryError):
+            _beside(path, "new").rename(path)
+
+
+def leftovers(path: Path) -> list[Path]:
+    """What `atomic_folder` leaves beside a folder when it is killed."""
+    return [own for ending in UNFINISHED if (own := _beside(path, ending)).exists()]
+
+
+def remove_leftovers(path: Path) -> None:
+    """Only for a caller that holds the lock of the folder's stage."""
+    finish_replacing(path)
+    for folder in leftovers(path):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def meant_for(leftover: Path) -> Path | None:
+    """The file or folder that an unfinished one belongs to; None for any other name."""
+    name, _, ending = leftover.name.removeprefix(".").rpartition(".")
+    is_leftover = leftover.name.startswith(".") and name.strip(".") and ending in UNFINISHED
+    return leftover.with_name(name) if is_leftover else None
+
+
+def _beside(path: Path, ending: str) -> Path:
+    return path.with_name(f".{path.name}.{ending}")
+
+
+def _name_place(error: BaseException, path: Path) -> None:
+    """The error of a full disk names no file."""
+    if isinstance(error, OSError) and error.errno and error.filename is None:
+        error.filename, error.strerror = str(path), os.strerror(error.errno)
 
 
 def write_json(path: Path, content: object) -> None:
@@ -105,7 +164,7 @@ def read_versioned_json(path: Path, newest: int) -> dict[str, Any]:
 
 def check_format(path: Path, version: int, newest: int) -> None:
     if version > newest:
-        raise VmmrError(
+        raise NewerFormat(
             f"{path} has format version {version} and this vmmr-data reads up to {newest}; "
             "upgrade vmmr-data"
         )

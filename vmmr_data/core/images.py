@@ -1,5 +1,6 @@
 """The one image decoder: format from the bytes, EXIF orientation applied, sRGB out."""
 
+import hashlib
 import io
 import re
 import warnings
@@ -56,6 +57,18 @@ class ImageTooLarge(UnreadableImage):
     reason = "too_large"
 
 
+class ChangedFile(VmmrError):
+    """It may hold a good picture, but not the one whose results are stored under its hash."""
+
+
+class KnownFile(NamedTuple):
+    path: Path
+    sha256: str
+
+
+PhotoFile = Path | KnownFile
+
+
 class Decoded(NamedTuple):
     """`width` and `height` are the upright photo's own, even where `image` is smaller."""
 
@@ -70,10 +83,16 @@ def read_file(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def open_photo(path: Path, at_least: int | None = None) -> Decoded:
-    """`decode` for a file, whose errors name it."""
+def open_photo(file: PhotoFile, at_least: int | None = None) -> Decoded:
+    """`decode` for a file, whose errors name it. A known file must still have its hash."""
+    path, sha256 = file if isinstance(file, KnownFile) else (file, None)
     try:
-        return decode(read_file(path), at_least)
+        data = read_file(path)
+        if sha256 and hashlib.sha256(data).hexdigest() != sha256:
+            raise ChangedFile(
+                f"{path} has changed since it came in; `vmmr-data status --check` says what to do"
+            )
+        return decode(data, at_least)
     except UnreadableImage as error:
         raise type(error)(f"cannot read {path}: {error}") from None
 

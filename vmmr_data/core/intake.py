@@ -8,9 +8,11 @@ from dataclasses import asdict, dataclass
 from typing import Literal, NamedTuple
 
 from vmmr_data.core.catalog import Catalog, now
+from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.decisions import Decision, decide, settle
-from vmmr_data.core.files import digest, write_atomic
+from vmmr_data.core.files import digest, stamp_of, write_atomic
 from vmmr_data.core.images import file_suffix
+from vmmr_data.core.originals import lost_photos, still_wanted
 from vmmr_data.core.statements import Statement, read_statement, store_statement
 from vmmr_data.core.tree import raw_path
 from vmmr_data.core.workspace import Workspace
@@ -44,6 +46,7 @@ class StoredPhoto(NamedTuple):
     sha256: str
     size: int
     facts: PhotoFacts | None
+    checked: str | None = None
 
 
 class Intake:
@@ -151,17 +154,41 @@ class Intake:
             own = read_statement(self.names, "photo", photo_id, facts.statement)
             labels.update({d.field: d.value for d in own if d.value is not None})
         path = raw_path(labels, photo_id + file_suffix(data))
-        write_atomic(self.workspace.root / path, data)
-        return StoredPhoto(photo_id, listing.id, source, stamp, path, sha256, len(data), facts)
+        write_atomic(file := self.workspace.root / path, data)
+        about = path, sha256, len(data), facts, stamp_of(file.stat())
+        return StoredPhoto(photo_id, listing.id, source, stamp, *about)
+
+    def queue_lost(self, source: str) -> None:
+        """Queue again the downloaded photos whose files are gone from `raw/`, or were changed."""
+        lost = lost_photos(self.workspace.root, self.catalog, source)
+        self.catalog.execute(
+            f"""INSERT OR IGNORE INTO downloads (listing, url) SELECT listing, source FROM photos p
+                WHERE id {AMONG} AND source LIKE 'http%' AND NOT EXISTS (
+                    SELECT 1 FROM photos WHERE source = p.source AND listing = p.listing
+                    AND NOT id {AMONG})""",
+            [among(still_wanted(self.catalog, lost)), among(lost)],
+        )
+
+    def restore(self, listing: Listing, url: str, data: bytes) -> StoredPhoto | None:
+        """Put a download back where its row says, if it is a photo that the listing had."""
+        for photo_id, path, sha256 in self.catalog.execute(
+            "SELECT id, path, sha256 FROM photos WHERE source = ? AND listing = ?",
+            (url, listing.id),
+        ).fetchall():
+            if sha256 == hashlib.sha256(data).hexdigest():
+                write_atomic(self.workspace.root / path, data)
+                return StoredPhoto(photo_id, listing.id, url, None, path, sha256, len(data), None)
+        return None
 
     def record(self, photos: Sequence[StoredPhoto]) -> None:
         """Give stored files their rows, in one transaction, and strike them off the downloads."""
         with self.catalog.transaction():
             self.catalog.executemany(
-                """INSERT INTO photos (id, listing, source, stamp, path, sha256, size, added_at)
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+                """INSERT INTO photos
+                   (id, listing, source, stamp, path, sha256, size, checked, added_at)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
                    ON CONFLICT (id) DO UPDATE SET stamp = excluded.stamp""",
-                ((*photo[:7], now()) for photo in photos),
+                ((*photo[:7], photo.checked, now()) for photo in photos),
             )
             self.catalog.executemany(
                 "DELETE FROM downloads WHERE listing = ? AND url = ?",

@@ -30,6 +30,7 @@ CREATE TABLE photos (
     path         TEXT NOT NULL,             -- relative to the workspace
     sha256       TEXT NOT NULL,
     size         INTEGER NOT NULL,
+    checked      TEXT,                      -- the stamp of `path` when it last had that hash
     added_at     TEXT NOT NULL,
     misplaced    INTEGER NOT NULL DEFAULT 0, -- relabelled, and not yet moved within raw/
     make         TEXT,

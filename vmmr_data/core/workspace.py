@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
@@ -10,10 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vmmr_data.core.catalog import Catalog, now
+from vmmr_data.core.catalog import Catalog, now, refuse_newer
 from vmmr_data.core.cluster.options import ClusterOptions, Engine
+from vmmr_data.core.database import is_damage
 from vmmr_data.core.errors import BusyError, UsageError, VmmrError
-from vmmr_data.core.files import WINDOWS_DEVICES, write_atomic
+from vmmr_data.core.files import WINDOWS_DEVICES, finish_replacing, write_atomic
 from vmmr_data.core.settings import (
     TEMPLATE,
     Options,
@@ -63,10 +65,18 @@ class Workspace:
         return f"Workspace({str(self.root)!r})"
 
     def dataset(self, name: str) -> Path:
-        return self.datasets / checked_name(name)
+        return self._place(self.datasets, name)
 
     def model(self, name: str) -> Path:
-        return self.models / checked_name(name)
+        return self._place(self.models, name)
+
+    def _place(self, parent: Path, name: str) -> Path:
+        """Commands that need no catalog come by here, and must also spare a newer workspace."""
+        folder = parent / checked_name(name)
+        with suppress(sqlite3.DatabaseError):
+            refuse_newer(self.catalog_file)
+        finish_replacing(folder)
+        return folder
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -110,8 +120,16 @@ class Workspace:
                 raise VmmrError(f"the workspace {self.root} is a file, not a folder")
             if not (self.root / "vmmr.toml").exists():
                 write_atomic(self.root / "vmmr.toml", TEMPLATE.encode())
-        with closing(Catalog(self.catalog_file)) as catalog:
-            yield catalog
+        try:
+            with closing(Catalog(self.catalog_file)) as catalog:
+                yield catalog
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+            raise VmmrError(
+                f"the catalog {self.catalog_file} is damaged ({error}); "
+                "`vmmr-data status --check` says what to do"
+            ) from error
 
     def empty_error(self) -> VmmrError:
         return VmmrError(
@@ -168,6 +186,10 @@ class Workspace:
 def previous_version(folder: Path) -> Path:
     """Where a dataset or model goes when its next version takes its name."""
     return folder.with_name(f"{folder.name}.previous")
+
+
+def is_previous_version(folder: Path) -> bool:
+    return previous_version(folder.with_suffix("")) == folder
 
 
 def checked_name(name: str) -> str:

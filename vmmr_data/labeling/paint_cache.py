@@ -6,7 +6,6 @@ color, so the slow detector is asked only where the head finds a vehicle in no p
 
 import json
 from collections.abc import Sequence
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -14,11 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from vmmr_data.core.boxes import in_pixels, within
+from vmmr_data.core.caches import open_cache_file
 from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.database import Database
 from vmmr_data.core.decisions import Decision, decide
 from vmmr_data.core.engines import spread
 from vmmr_data.core.executor import batched
+from vmmr_data.core.images import KnownFile
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.cleaning.backbones import Floats
 from vmmr_data.curation.cropping.locator import INPUT_SIZE, Locator
@@ -33,6 +34,10 @@ from vmmr_data.training.framing import cut_out, read_photo
 _DECODE_SIZE = 144
 _LEAST_SIDE = 64
 _LOST = 0.5  # below this confidence the head's box may miss the vehicle, as in a street scene
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+CREATE TABLE IF NOT EXISTS readings (key TEXT PRIMARY KEY, vector BLOB, trust REAL) WITHOUT ROWID
+"""
 
 
 class _Reading(NamedTuple):
@@ -44,13 +49,8 @@ def paint_vectors(
     workspace: Workspace, catalog: Catalog, photos: Sequence[Photo], workers: int | None
 ) -> tuple[Floats, int]:
     """Shape (photos, features), and how many photos had to be read for it."""
-    workspace.cache.mkdir(exist_ok=True)
-    with closing(Database(workspace.cache / f"paint-{head_version()}.sqlite")) as cache:
-        cache.executescript(
-            """PRAGMA journal_mode = WAL;
-               CREATE TABLE IF NOT EXISTS readings (key TEXT PRIMARY KEY, vector BLOB, trust REAL)
-               WITHOUT ROWID"""
-        )
+    path = workspace.cache / f"paint-{head_version()}.sqlite"
+    with open_cache_file(Database, path, _SCHEMA) as cache:
         painter = _Painter(workspace, catalog, cache, workers)
         readings = painter.readings(photos)
         least = min(_LOST, painter.cropping.min_confidence)
@@ -112,7 +112,9 @@ def _read(
 ) -> tuple[_Reading, str]:
     """With the box that was judged, as the catalog stores one."""
     file = root / photo.path
-    whole = read_photo(file, _DECODE_SIZE if photo.box else min(INPUT_SIZE))
+    whole = read_photo(
+        KnownFile(file, photo.sha256), _DECODE_SIZE if photo.box else min(INPUT_SIZE)
+    )
     box, trust = within(photo.box or (0, 0, *whole[1:]), whole[1:]), 1.0
     if locator and not photo.box:
         shares, _, trust = locator.glance(np.asarray(whole.image))

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from vmmr_data.core.datasets import Dataset
-from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.errors import NewerFormat, VmmrError
 from vmmr_data.core.files import read_versioned_json
 from vmmr_data.core.progress import log
 from vmmr_data.core.workspace import Workspace
@@ -27,6 +27,8 @@ def read_scores(workspace: Workspace, name: str, dataset: Dataset) -> ModelScore
         fitted_on = read_versioned_json(folder / DESCRIPTION, FORMAT_VERSION)["dataset_checksum"]
         stored = dict(json.loads((folder / METRICS).read_bytes()))
         splits = [Scores(**stored[split]) for split in ("test", "val", "train") if split in stored]
+    except NewerFormat:
+        raise
     except (VmmrError, OSError, ValueError, TypeError, KeyError) as error:
         log.warning("the report leaves out the damaged model %s: %s", folder, error)
         return None

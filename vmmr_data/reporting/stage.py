@@ -12,7 +12,7 @@ from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.files import write_atomic
 from vmmr_data.core.progress import counted, tally
 from vmmr_data.core.settings import require
-from vmmr_data.core.workspace import PathLike, Workspace, previous_version
+from vmmr_data.core.workspace import PathLike, Workspace, is_previous_version, previous_version
 from vmmr_data.reporting.changes import compare
 from vmmr_data.reporting.checks import check_splits
 from vmmr_data.reporting.distributions import class_chart, found_classes, label_chart
@@ -89,8 +89,7 @@ def _newest(workspace: Workspace) -> Path | None:
     made = [
         (description["made_at"], (folder / DESCRIPTION).stat().st_mtime_ns, folder)
         for folder in workspace.datasets.glob("[!.]*/")
-        if previous_version(folder.with_suffix("")) != folder
-        and (description := read_description(folder))
+        if not is_previous_version(folder) and (description := read_description(folder))
     ]
     return max(made)[-1] if made else None
 

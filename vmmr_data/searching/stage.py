@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from vmmr_data.core.caches import dropping_damaged
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.files import digest, slug
 from vmmr_data.core.progress import log
@@ -67,7 +68,11 @@ def search(
     out.parent.mkdir(parents=True, exist_ok=True)
 
     reader = Reader(matcher, voter.version if voter else None, options.min_confidence)
-    with closing(Library(workspace.cache / "search", options, voter)) as library:
+    indexes = workspace.cache / "search"
+    with (
+        dropping_damaged(indexes, "*.sqlite"),
+        closing(Library(indexes, options, voter)) as library,
+    ):
         findings, searched = _find(sources, library, reader, on_live_match)
         trials = [reader.trial(f, truths[f.source], targets, ids) for f in findings if truths]
         shown = most_confident(findings, options.limit)

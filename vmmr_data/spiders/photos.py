@@ -100,7 +100,9 @@ class PhotoQueue:
         if isinstance(response, HtmlResponse) and file_suffix(response.body) == ".bin":
             raise barrier(response) or Gone("a web page, not a photo")
         self._spider.hosts[url].succeeded("photo")
-        stored = self._intake.store(listing, url, response.body, read_facts(download.facts))
+        stored = self._intake.restore(listing, url, response.body) or self._intake.store(
+            listing, url, response.body, read_facts(download.facts)
+        )
         self._unrecorded.append(stored)
         self._summary.photos += 1
         self._summary.size += stored.size

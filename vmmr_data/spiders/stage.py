@@ -50,6 +50,8 @@ def crawl(
 
     with workspace.stage("crawl", options, create=True) as catalog:
         sources = _sources(catalog, starts)
+        for source in dict.fromkeys(sources.values()):
+            Intake(workspace, catalog).queue_lost(source)
         try:
             closed = _run(workspace, options, map(host_of, starts), summary, feed)
         finally:

@@ -1,9 +1,6 @@
 """A frozen backbone's vectors, cached by content so that a refit computes none again."""
 
-import hashlib
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -11,11 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from vmmr_data.core.boxes import Box
+from vmmr_data.core.caches import open_cache_file
 from vmmr_data.core.database import AMONG, Database, among
 from vmmr_data.core.engines import spread
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.executor import batched, map_photos, usable_cores
-from vmmr_data.core.files import digest
+from vmmr_data.core.files import digest, file_sha256
 from vmmr_data.core.progress import counted, expect
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.training.encoders import Encoder, load_encoder
@@ -25,6 +23,10 @@ from vmmr_data.training.runners import means_cpu, run_on_files
 
 _CORE_SECONDS_PER_PHOTO = 0.1
 _CACHE_BYTES_PER_PHOTO = 4200
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, vector BLOB)
+"""
 _BATCH = 8  # as PyTorch takes them on a CPU, so that both engines round alike
 
 _Cut = tuple[Path, Box | None]
@@ -97,7 +99,7 @@ def _cached(
     keys: Sequence[str],
     encode: Callable[[list[int]], Iterable[Floats]],
 ) -> Floats:
-    with _open_cache(workspace.cache / f"features-{name}.sqlite") as cache:
+    with open_cache_file(Database, workspace.cache / f"features-{name}.sqlite", _SCHEMA) as cache:
         rows = cache.execute(f"SELECT * FROM features WHERE key {AMONG}", [among(keys)])
         vectors = dict(rows.fetchall())
         if missing := {key: number for number, key in enumerate(keys) if key not in vectors}:
@@ -108,22 +110,8 @@ def _cached(
     return joined.reshape(len(keys), -1).astype(np.float32)
 
 
-@contextmanager
-def _open_cache(path: Path) -> Iterator[Database]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with closing(Database(path)) as cache:
-            cache.executescript(
-                """PRAGMA journal_mode = WAL;
-                   CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, vector BLOB)"""
-            )
-            yield cache
-    except sqlite3.DatabaseError as error:
-        raise VmmrError(f"cannot use the cache {path}: {error}; it is safe to delete") from error
-
-
 def _hash(file: Path) -> str:
     try:
-        return hashlib.sha256(file.read_bytes()).hexdigest()
+        return file_sha256(file)
     except FileNotFoundError:
-        raise VmmrError(f"{file} is gone; `vmmr-data balance` makes it again") from None
+        raise VmmrError(f"{file} is gone; `vmmr-data status --check` says what to do") from None

@@ -11,7 +11,7 @@ from PIL import Image
 
 from vmmr_data.core.boxes import Box, in_pixels, with_margin, within
 from vmmr_data.core.executor import map_photos
-from vmmr_data.core.images import Decoded, UnreadableImage, open_photo
+from vmmr_data.core.images import Decoded, PhotoFile, UnreadableImage, open_photo
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.curation.cropping.locator import DECODE_SIZE, Locator
 from vmmr_data.curation.cropping.options import CropOptions
@@ -26,11 +26,11 @@ def squared(image: Image.Image, size: int) -> Pixels:
     return np.asarray(image.resize((size, size), Image.Resampling.BICUBIC))
 
 
-def read_photo(file: Path, at_least: int) -> Decoded:
+def read_photo(file: PhotoFile, at_least: int) -> Decoded:
     try:
         return open_photo(file, at_least)
     except OSError as error:
-        raise UnreadableImage(f"cannot read {file}: {error.strerror}") from None
+        raise UnreadableImage(f"cannot read {error.filename or file}: {error.strerror}") from None
 
 
 def cut_out(file: Path, photo: Decoded, box: Box, at_least: int) -> Image.Image:

@@ -1,13 +1,15 @@
 """The model folder: weights, classes, and what a photo goes through to reach them."""
 
+import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from vmmr_data.core.errors import VmmrError
-from vmmr_data.core.files import read_versioned_json, write_json
+from vmmr_data.core.errors import NewerFormat, VmmrError
+from vmmr_data.core.files import file_sha256, read_versioned_json, write_json
 from vmmr_data.training.recipes import Recipe
 
 FORMAT_VERSION = 1
@@ -18,6 +20,9 @@ TRAINED_ON = "trained_on.parquet"
 HEAD = "head.safetensors"
 NETWORK = "network.safetensors"
 GRAPH = "network.onnx"
+EVALUATIONS = "evaluations"
+CHECKSUMS = "checksums.json"
+CHECKPOINTS = ".checkpoints"  # beside the models
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,10 @@ class Model:
         return [NETWORK] if settings.classifier in (None, "fc") else [NETWORK, HEAD]
 
     @property
+    def own_files(self) -> list[str]:
+        return [*self.weight_files, *([GRAPH] if self.settings.distill else [])]
+
+    @property
     def preprocessing(self) -> str:
         crop = f"cropped to the vehicle's box plus {self.crop_margin} of its size on each side, "
         return (
@@ -75,21 +84,37 @@ def load_model(folder: Path) -> Model:
         raise VmmrError(f"{folder / DESCRIPTION} is damaged: {error}") from error
 
 
-def is_whole(folder: Path, model: Model) -> bool:
-    """As far as shows from the headers of its files."""
-    import onnx
-    from pyarrow import parquet
-    from safetensors import safe_open
-
+def stored_model(folder: Path) -> Model | None:
+    """None where there is none, or its description is damaged. A newer one is still refused."""
     try:
-        for name in model.weight_files:
-            safe_open(folder / name, "numpy")
-        parquet.read_metadata(folder / TRAINED_ON)
-        if model.settings.distill:
-            onnx.checker.check_model(folder / GRAPH)
-    except Exception:  # each library has errors of its own, and all mean the same here
-        return False
-    return True
+        return load_model(folder)
+    except NewerFormat:
+        raise
+    except VmmrError:
+        return None
+
+
+def write_checksums(folder: Path, model: Model) -> None:
+    write_json(folder / CHECKSUMS, {name: file_sha256(folder / name) for name in model.own_files})
+
+
+def damaged_files(folder: Path, model: Model) -> list[Path]:
+    """Those that the model needs, and that are gone or not as `train` wrote them."""
+    from pyarrow import ArrowException, BufferReader, parquet
+
+    damaged = {*model.own_files, TRAINED_ON}
+    try:
+        checksums = dict(json.loads((folder / CHECKSUMS).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return [folder / CHECKSUMS]
+    for name in model.own_files:
+        with suppress(OSError):
+            if file_sha256(folder / name) == checksums.get(name):
+                damaged.remove(name)
+    with suppress(OSError, ArrowException):  # it has no checksum, since `forget` rewrites it
+        parquet.ParquetFile(BufferReader((folder / TRAINED_ON).read_bytes())).read()
+        damaged.remove(TRAINED_ON)
+    return [folder / name for name in sorted(damaged)]
 
 
 def read_arrays(path: Path) -> dict[str, Any]:

@@ -1,13 +1,11 @@
 """A model remembers the flags that it was trained with, so next month's run needs none."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.settings import require
 from vmmr_data.core.workspace import PathLike, Workspace
-from vmmr_data.training.model import load_model
+from vmmr_data.training.model import stored_model
 from vmmr_data.training.options import TrainOptions
 
 
@@ -21,8 +19,8 @@ def train_options(workspace: PathLike, name: str, **flags: Any) -> TrainOptions:
     require(
         not options.dataset, "vmmr.toml, [train]: a dataset belongs to one model; use --dataset"
     )
-    with suppress(VmmrError):
-        remembered = load_model(workspace.model(name)).flags
+    if stored := stored_model(workspace.model(name)):
+        remembered = stored.flags
     if flags.get("recipe"):
         remembered = {"dataset": remembered.get("dataset")}
     flags = {key: own for key, own in [*remembered.items(), *flags.items()] if own is not None}

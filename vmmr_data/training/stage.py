@@ -6,21 +6,27 @@ from dataclasses import asdict, dataclass, field, replace
 from operator import attrgetter
 from pathlib import Path
 
-from vmmr_data.core.datasets import open_dataset
-from vmmr_data.core.errors import VmmrError
-from vmmr_data.core.files import atomic_folder, digest, write_json
+from vmmr_data.core.datasets import open_dataset, require_whole
+from vmmr_data.core.errors import BusyError, VmmrError
+from vmmr_data.core.files import atomic_folder, digest, leftovers, remove_leftovers, write_json
 from vmmr_data.core.images import UnreadableImage
 from vmmr_data.core.progress import counted
 from vmmr_data.core.workspace import PathLike, Workspace, previous_version
 from vmmr_data.training.encoders import load_encoder
 from vmmr_data.training.lessons import read_lessons, write_trained_on
 from vmmr_data.training.loop.ranks import own_rank
-from vmmr_data.training.model import METRICS, TRAINED_ON, Model, is_whole, load_model
+from vmmr_data.training.model import (
+    CHECKPOINTS,
+    METRICS,
+    TRAINED_ON,
+    Model,
+    damaged_files,
+    stored_model,
+    write_checksums,
+)
 from vmmr_data.training.options import TrainOptions
 from vmmr_data.training.remembering import flags_to_remember, train_options
 from vmmr_data.training.scores import Scores
-
-_CHECKPOINTS = ".checkpoints"
 
 
 @dataclass(frozen=True)
@@ -72,14 +78,20 @@ def train(workspace: PathLike, name: str, options: TrainOptions | None = None) -
         encoder = load_encoder(settings.backbone, options.device, options.workers)
         model = replace(model, size=encoder.size, backbone_checksum=encoder.checksum)
     summary = TrainSummary(folder, options.recipe, model.dataset, len(lessons.classes), None, False)
-    stored, damaged = _stored_model(folder)
+    checkpoint = workspace.models / CHECKPOINTS / f"{name}.safetensors"
+    stored = stored_model(folder)
+    damaged = stored and damaged_files(folder, stored)  # must not displace a sound earlier version
     if stored and not damaged and (validation := _current_scores(folder, stored, model)):
+        if ranks.leads and leftovers(folder):
+            with suppress(BusyError), workspace.lock("train"):
+                remove_leftovers(folder)
         return replace(summary, validation=validation if ranks.leads else None)
 
     from vmmr_data.training.fitting import Job, fit_frozen, fit_network, run_loop
 
-    checkpoint = workspace.models / _CHECKPOINTS / f"{name}.safetensors"
-    job = Job(workspace, lessons, options, model, (checkpoint, digest(settings, source)), ranks)
+    require_whole(dataset.folder, ("train", "val"))
+    resumable = checkpoint, f"{digest(settings, source)} {model.dataset}"  # `forget` reads the name
+    job = Job(workspace, lessons, options, model, resumable, ranks)
     if not ranks.leads:
         if settings.stages:
             run_loop(job)
@@ -91,19 +103,11 @@ def train(workspace: PathLike, name: str, options: TrainOptions | None = None) -
                 result = (fit_network if settings.stages else fit_frozen)(job, partial)
             except UnreadableImage as error:
                 raise VmmrError(f"{error}; delete it, and `balance` makes it again") from error
+            write_checksums(partial, model)
             write_trained_on(partial / TRAINED_ON, dataset)
             write_json(partial / METRICS, {"val": asdict(result.validation)})
         checkpoint.unlink(missing_ok=True)
     return replace(summary, fitted=True, previous=previous, **result._asdict())
-
-
-def _stored_model(folder: Path) -> tuple[Model | None, bool]:
-    """And whether its weights are damaged: those must not displace a sound earlier version."""
-    try:
-        model = load_model(folder)
-    except VmmrError:
-        return None, False
-    return model, not is_whole(folder, model)
 
 
 def _current_scores(folder: Path, stored: Model, wanted: Model) -> Scores | None:

@@ -11,7 +11,7 @@ import numpy
 import pyarrow
 from numpy.typing import NDArray
 
-from vmmr_data.core.datasets import MANIFEST, SPLITS, Dataset
+from vmmr_data.core.datasets import MANIFEST, SPLITS, Dataset, require_whole
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.files import digest
 
@@ -99,24 +99,22 @@ def read_contents(name: str, dataset: Dataset, needs_boxes: bool) -> Contents:
     table, again = dataset.manifest, f"run `vmmr-data balance {name}` again"
     if not table.num_rows:
         raise VmmrError(f"the dataset {name} has no images; {again}")
-    if missing := {"path", "split", *COLUMNS} - {"label", *table.column_names}:
+    if missing := {"path", "split", "bytes", *COLUMNS} - {"label", *table.column_names}:
         raise VmmrError(f"{dataset.folder / MANIFEST} has no column {min(missing)}; {again}")
     if needs_boxes:
         table = table.filter(table["box"].is_valid())
         if not table.num_rows:
             raise VmmrError(f"the dataset {name} has no boxes; run `vmmr-data crop`, then {again}")
     counts, sizes, splits = Counter[tuple[str, str]](), Counter[str](), bytearray()
-    for row in records(table.select(["path", "split", "class"])):
-        path, split, class_name = row.values()
+    for row in records(table.select(["path", "split", "class", "bytes"])):
+        path, split, class_name, size = row.values()
         parts = _PATH.fullmatch(path or "")
         if not parts or parts.groups() != (split, class_name):
             raise VmmrError(f"{dataset.folder / MANIFEST} is damaged: it lists the file {path!r}")
-        try:
-            sizes[split] += dataset.folder.joinpath(path).stat().st_size
-        except FileNotFoundError:
-            raise VmmrError(f"{dataset.folder / path} is missing; {again}") from None
+        sizes[split] += size or 0
         counts[split, class_name] += 1
         splits.append(SPLITS.index(split))
+    require_whole(dataset.folder)
     # From the whole manifest, so that a class has the same number in every format.
     names = sorted(dataset.manifest["class"].unique().to_pylist())
     labels = {class_name: label for label, class_name in enumerate(names)}

@@ -11,7 +11,7 @@ from vmmr_data.augment.export.contents import Contents, read_contents
 from vmmr_data.augment.export.formats import FORMATS
 from vmmr_data.core.datasets import open_dataset
 from vmmr_data.core.errors import VmmrError
-from vmmr_data.core.files import atomic_folder, digest
+from vmmr_data.core.files import atomic_folder, digest, leftovers
 from vmmr_data.core.progress import counted, disk_size, tally
 from vmmr_data.core.settings import require
 from vmmr_data.core.workspace import PathLike, Workspace
@@ -87,7 +87,7 @@ def _write(workspace: Workspace, contents: Contents, format: str, folder: Path) 
             tracking.mark(new, identity, photos)
             _check_replaceable(folder)  # again: a long export leaves time to add a file
     except BaseException:
-        if receipt not in earlier and not tracking.leftovers(folder):
+        if receipt not in earlier and not leftovers(folder):
             receipt.file.unlink()
         raise
     for old in earlier:
@@ -108,7 +108,7 @@ def _check_place(workspace: Workspace, folder: Path) -> None:
     )
     _check_replaceable(folder)
     is_known = any(receipt.folder == folder for receipt in tracking.receipts(workspace))
-    if not is_known and (in_the_way := tracking.leftovers(folder)):
+    if not is_known and (in_the_way := leftovers(folder)):
         raise VmmrError(f"{in_the_way[0]} is in the way; move it or use another --out")
 
 

@@ -49,12 +49,6 @@ def marked(folder: Path, name: str) -> Iterator[str]:
         yield from (line.rstrip("\n") for line in file)
 
 
-def leftovers(folder: Path) -> list[Path]:
-    """What `atomic_folder` leaves beside a folder when it is killed."""
-    names = (folder.with_name(f".{folder.name}.{ending}") for ending in ("part", "old"))
-    return [path for path in names if path.exists()]
-
-
 class Receipt(NamedTuple):
     file: Path
     folder: Path

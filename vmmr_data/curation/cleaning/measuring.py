@@ -1,14 +1,13 @@
 """The one pass: a picture is decoded once, small, for everything that `clean` asks of it."""
 
 import math
-from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vmmr_data.core.images import UnreadableImage, open_photo
+from vmmr_data.core.images import ChangedFile, PhotoFile, UnreadableImage, open_photo
 from vmmr_data.curation.cleaning.backbones import GLANCE, Backbone, Look, Pixels
 from vmmr_data.curation.cleaning.duplicates.fingerprints import Fingerprints, project
 from vmmr_data.curation.cleaning.quality import Measures, measure_quality
@@ -26,13 +25,13 @@ class Picture(NamedTuple):
     thumbnail: bytes
 
 
-def measure_file(path: Path, backbone: Backbone) -> Picture | UnreadableImage | None:
-    """None where the file cannot be reached now, which says nothing about its bytes."""
+def measure_file(file: PhotoFile, backbone: Backbone) -> Picture | UnreadableImage | None:
+    """None where the file is out of reach or has changed, which says nothing about the photo."""
     try:
-        image, width, height = open_photo(path, GLANCE.decode_size)
+        image, width, height = open_photo(file, GLANCE.decode_size)
     except UnreadableImage as error:
         return error
-    except OSError:
+    except (OSError, ChangedFile):
         return None
     return measure_pixels(np.asarray(image), width, height, backbone)
 
@@ -53,5 +52,5 @@ def measure_pixels(pixels: Pixels, width: int, height: int, backbone: Backbone) 
     )
 
 
-def look_at_file(look: Look, backbone: Backbone, path: Path) -> NDArray[np.float16]:
-    return backbone.features(look, np.asarray(open_photo(path, look.decode_size).image))
+def look_at_file(look: Look, backbone: Backbone, file: PhotoFile) -> NDArray[np.float16]:
+    return backbone.features(look, np.asarray(open_photo(file, look.decode_size).image))

@@ -1,11 +1,12 @@
 """What `clean` has computed, keyed by a file's SHA-256, so that no verdict needs a decode twice."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vmmr_data.core.caches import open_cache_file
 from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.database import AMONG, Database, among
 from vmmr_data.core.images import UnreadableImage
@@ -38,12 +39,8 @@ CREATE INDEX IF NOT EXISTS pairs_by_score ON pairs (score) WHERE score >= 0.5;
 """
 
 
-@contextmanager
-def open_cache(workspace: Workspace) -> Iterator["PictureCache"]:
-    workspace.cache.mkdir(exist_ok=True)
-    with closing(PictureCache(workspace.cache / _FILE)) as cache:
-        cache.executescript(_SCHEMA)
-        yield cache
+def open_cache(workspace: Workspace) -> AbstractContextManager["PictureCache"]:
+    return open_cache_file(PictureCache, workspace.cache / _FILE, _SCHEMA)
 
 
 class PictureCache(Database):

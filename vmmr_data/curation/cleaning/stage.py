@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from sqlite3 import Row
 
 import numpy as np
@@ -14,7 +14,9 @@ from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.decisions import Decision, decide
 from vmmr_data.core.engines import spread
 from vmmr_data.core.executor import batched
-from vmmr_data.core.files import digest, has_size
+from vmmr_data.core.files import digest
+from vmmr_data.core.images import KnownFile
+from vmmr_data.core.originals import lost_photos
 from vmmr_data.core.progress import counted, tally
 from vmmr_data.core.workspace import PathLike, Workspace
 from vmmr_data.curation.cleaning.backbones import GLANCE, Floats, Look, load_backbone
@@ -57,11 +59,12 @@ def clean(workspace: PathLike, options: CleanOptions | None = None) -> CleanSumm
         if last_row is None:
             raise workspace.empty_error()
         workspace.remember_flags(catalog, options)
-        cleaner = _Cleaner(workspace, catalog, cache, options, last_row)
+        gone = lost_photos(workspace.root, catalog, workers=options.workers)
+        cleaner = _Cleaner(workspace, catalog, cache, options, last_row, gone)
         measured = cleaner.measure_new()
         comparer = Comparer(workspace, cache, options.workers)
         comparer.search_new()
-        record_duplicates(catalog, comparer, options, cleaner.gone)
+        record_duplicates(catalog, comparer, options, gone)
         cleaner.judge_stale()  # last, for this is what turns a photo from new to kept
         return CleanSummary(
             photos=catalog.value("SELECT COUNT(*) FROM photos"),
@@ -83,15 +86,7 @@ class _Cleaner:
     cache: PictureCache
     options: CleanOptions
     last_row: int
-
-    @cached_property
-    def gone(self) -> set[str]:
-        """The photos whose files have left `raw/`, or were cut short or replaced there."""
-        photos, root = (
-            self.catalog.execute("SELECT id, path, size FROM photos"),
-            self.workspace.root,
-        )
-        return {id_ for id_, path, size in photos if not has_size(f"{root}/{path}", size)}
+    gone: set[str]  # the photos whose files have left `raw/`, or were changed there
 
     def measure_new(self) -> int:
         known = self.cache.keep_only(self.catalog)
@@ -99,7 +94,7 @@ class _Cleaner:
             "SELECT id, sha256, path FROM photos WHERE rowid <= ?", [self.last_row]
         )
         files = {
-            sha256: self.workspace.root / path
+            sha256: KnownFile(self.workspace.root / path, sha256)
             for id_, sha256, path in photos
             if sha256 not in known and id_ not in self.gone
         }
@@ -164,7 +159,7 @@ class _Cleaner:
         hashes = [photos[index]["sha256"] for index in chosen]
         vectors = self.cache.features(look.name, hashes)
         files = {
-            sha256: self.workspace.root / photos[index]["path"]
+            sha256: KnownFile(self.workspace.root / photos[index]["path"], sha256)
             for sha256, index in zip(hashes, chosen, strict=True)
             if sha256 not in vectors
         }

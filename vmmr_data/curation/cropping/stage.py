@@ -14,7 +14,7 @@ from vmmr_data.core.decisions import Decision, decide
 from vmmr_data.core.engines import spread
 from vmmr_data.core.executor import batched
 from vmmr_data.core.files import digest
-from vmmr_data.core.images import open_photo
+from vmmr_data.core.images import KnownFile, open_photo
 from vmmr_data.core.progress import counted, tally
 from vmmr_data.core.workspace import PathLike, Workspace
 from vmmr_data.curation.cleaning.stage import clean_as_before
@@ -53,8 +53,10 @@ def find_boxes(
             for ids in batched(placed, 2000):
                 decide(catalog, (Decision("photo", id_, "box", "model", None, "") for id_ in ids))
         catalog.set_note("crop rules", rules)
-        due = catalog.execute("SELECT id, path FROM photos WHERE status = 'kept' AND box IS NULL")
-        if photos := [(id_, path) for id_, path in due if only is None or id_ in only]:
+        due = catalog.execute(
+            "SELECT id, path, sha256 FROM photos WHERE status = 'kept' AND box IS NULL"
+        )
+        if photos := [tuple(photo) for photo in due if only is None or photo["id"] in only]:
             work = partial(_decide_box, Locator(options), workspace.root)
             found = spread(
                 workspace, work, photos, "Finding vehicles", len(photos), options.workers
@@ -66,8 +68,8 @@ def find_boxes(
     return CropSummary(boxes, dict(located.most_common()))
 
 
-def _decide_box(locator: Locator, root: Path, photo: tuple[str, str]) -> Decision:
-    id_, path = photo
-    image, *size = open_photo(root / path, DECODE_SIZE)
+def _decide_box(locator: Locator, root: Path, photo: tuple[str, ...]) -> Decision:
+    id_, path, sha256 = photo
+    image, *size = open_photo(KnownFile(root / path, sha256), DECODE_SIZE)
     box, by, score = locator.locate(np.asarray(image))
     return Decision("photo", id_, "box", "model", json.dumps(in_pixels(box, size)), by, score)

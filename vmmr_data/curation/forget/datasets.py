@@ -3,32 +3,29 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+import pyarrow
+from pyarrow import compute, parquet
 
 from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.database import AMONG, among
+from vmmr_data.core.datasets import DESCRIPTION, MANIFEST, SPLITS, read_description
 from vmmr_data.core.errors import VmmrError
-from vmmr_data.core.files import write_atomic, write_json
+from vmmr_data.core.files import atomic_file, write_json
 from vmmr_data.core.progress import log
-
-if TYPE_CHECKING:
-    import pyarrow
-
-MANIFEST = "manifest.parquet"
 
 
 class Affected(NamedTuple):
     folder: Path
     files: list[str]
-    rest: "pyarrow.Table"
+    rest: pyarrow.Table
     """The manifest without those files."""
 
 
 def affected_datasets(datasets: Path, photo_ids: Collection[str]) -> Iterator[Affected]:
-    for manifest in sorted(datasets.glob(f"*/{MANIFEST}")):
-        import pyarrow
-        from pyarrow import compute, parquet
-
+    for manifest in sorted(datasets.glob(f"[!.]*/{MANIFEST}")):
+        read_description(manifest.parent)  # refuses a newer format
         try:
             table = parquet.read_table(manifest)
             goes = compute.is_in(table["photo_id"], pyarrow.array(photo_ids, pyarrow.string()))
@@ -41,9 +38,6 @@ def affected_datasets(datasets: Path, photo_ids: Collection[str]) -> Iterator[Af
 
 def remove_copies(dataset: Affected, catalog: Catalog) -> None:
     """The manifest is written last, so that a rerun finds what a killed run left."""
-    import pyarrow
-    from pyarrow import parquet
-
     root = dataset.folder.resolve()
     files = [root / file for file in dataset.files]
     for file in files:
@@ -51,15 +45,12 @@ def remove_copies(dataset: Affected, catalog: Catalog) -> None:
             file.unlink(missing_ok=True)
     _tidy_classes(root, {file.parent for file in files}, dataset.rest["path"].to_pylist())
     _recount_sources(dataset, catalog)
-    buffer = pyarrow.BufferOutputStream()
-    parquet.write_table(dataset.rest, buffer)
-    write_atomic(root / MANIFEST, buffer.getvalue().to_pybytes())
+    with atomic_file(root / MANIFEST) as partial, partial.open("wb") as manifest:
+        parquet.write_table(dataset.rest, manifest)
 
 
 def _recount_sources(dataset: Affected, catalog: Catalog) -> None:
     """Or the next export's card would still name what was forgotten."""
-    from vmmr_data.core.datasets import DESCRIPTION, read_description
-
     if description := read_description(dataset.folder):
         sources = catalog.execute(
             f"""SELECT l.source AS address, COUNT(*) AS photos,
@@ -77,7 +68,7 @@ def _tidy_classes(root: Path, touched: set[Path], remaining: list[str]) -> None:
     classes = {folder.name for folder in filled}
     emptied = {folder.name for folder in touched - filled}
     for name in emptied - classes:
-        for split in ("train", "val", "test"):
+        for split in SPLITS:
             with suppress(OSError):
                 (root / split / name).rmdir()
     if gaps := sorted(emptied & classes):

@@ -12,13 +12,20 @@ from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.decisions import Decision, decide
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.executor import batched
+from vmmr_data.core.files import meant_for, remove_leftovers
+from vmmr_data.core.targets import Target, find_target, spellings
 from vmmr_data.core.tree import remove_empty_folders
 from vmmr_data.core.workspace import PathLike, Workspace
 from vmmr_data.curation.forget.datasets import affected_datasets, remove_copies
 from vmmr_data.curation.forget.exports import affected_exports, remove_exports
-from vmmr_data.curation.forget.models import affected_models, erase_features
+from vmmr_data.curation.forget.models import (
+    affected_models,
+    erase_checkpoints,
+    erase_mentions,
+    erase_vectors,
+    hashes_of,
+)
 from vmmr_data.curation.forget.summary import Allowed, Forgetting
-from vmmr_data.curation.forget.targets import Target, find_target, spellings
 
 # These would write again, or are reading, what is being removed.
 _STAGES_THAT_WAIT = (
@@ -39,7 +46,7 @@ def plan_forget(workspace: Workspace | PathLike, *names: str) -> Forgetting:
     """What `forget` would remove. Nothing is changed."""
     workspace = Workspace(workspace)
     with workspace.catalog() as catalog:
-        return _plan(workspace, catalog, [find_target(catalog, name) for name in names])
+        return _plan(workspace, catalog, [_target(catalog, name) for name in names])
 
 
 def forget(workspace: Workspace | PathLike, *names: str) -> Forgetting:
@@ -52,7 +59,8 @@ def forget(workspace: Workspace | PathLike, *names: str) -> Forgetting:
         workspace.follow_labels(catalog)
         for stage in _STAGES_THAT_WAIT:
             locks.enter_context(workspace.lock(stage))
-        targets = [find_target(catalog, name) for name in names]
+        targets = [_target(catalog, name) for name in names]
+        _remove_unfinished(workspace)
         plan = _plan(workspace, catalog, targets)
         catalog.execute("PRAGMA secure_delete = ON")
         for target in targets:
@@ -62,10 +70,12 @@ def forget(workspace: Workspace | PathLike, *names: str) -> Forgetting:
             pictures.unlink(missing_ok=True)
         shutil.rmtree(workspace.explanations, ignore_errors=True)
         remove_exports(affected_exports(workspace, photos))
-        originals = catalog.column(f"SELECT path FROM photos WHERE id {AMONG}", among(photos))
-        erase_features(workspace, (workspace.root / path for path in originals))
+        erase_mentions(workspace, set(photos), plan.sources)
+        erase_checkpoints(workspace, plan.datasets)
+        hashes = catalog.column(f"SELECT sha256 FROM photos WHERE id {AMONG}", among(photos))
+        erase_vectors(workspace, hashes)
         for dataset in affected_datasets(workspace.datasets, photos):
-            erase_features(workspace, (dataset.folder / path for path in dataset.files))
+            erase_vectors(workspace, hashes_of(dataset.folder / path for path in dataset.files))
             remove_copies(dataset, catalog)
         for listings in batched(plan.listings, 500):
             _remove(workspace, catalog, listings)
@@ -91,6 +101,23 @@ def allow_again(workspace: Workspace | PathLike, *names: str) -> Allowed:
             catalog.execute(f"DELETE FROM visits WHERE origin {AMONG}", [among(addresses)])
             catalog.execute(f"DELETE FROM notes WHERE key {AMONG}", [keys])
     return Allowed(list(names))
+
+
+def _target(catalog: Catalog, name: str) -> Target:
+    """A run that was cut off may have removed the rows that `name` stood for, and not the rest."""
+    try:
+        return find_target(catalog, name)
+    except VmmrError:
+        if not any(catalog.note(_NOTE + spelling) for spelling in spellings(name)):
+            raise
+        return Target([], [], [])
+
+
+def _remove_unfinished(workspace: Workspace) -> None:
+    """What a killed `balance` or `train` left may hold any photo, and no manifest says which."""
+    for leftover in [*workspace.datasets.glob(".*"), *workspace.models.glob(".*")]:
+        if folder := meant_for(leftover):
+            remove_leftovers(folder)
 
 
 def _plan(workspace: Workspace, catalog: Catalog, targets: Sequence[Target]) -> Forgetting:

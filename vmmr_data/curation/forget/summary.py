@@ -22,7 +22,7 @@ class Forgetting:
     exports_out_of_reach: list[Path]
     """Where such exports were written that are outside the workspace or no longer there."""
     models: list[str]
-    """Trained on the photos. They are named and never changed."""
+    """Trained on the photos. They are named, and their weights never changed."""
 
     def __str__(self) -> str:
         lines = [

@@ -12,9 +12,10 @@ from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.decisions import Decision, decide, settle
 from vmmr_data.core.executor import batched, map_photos
-from vmmr_data.core.files import has_size, write_atomic
+from vmmr_data.core.files import stamp_of, write_atomic
 from vmmr_data.core.images import ImageTooLarge, read_file
 from vmmr_data.core.intake import Intake, Listing, PhotoFacts, StoredPhoto
+from vmmr_data.core.originals import intact_stamp
 from vmmr_data.curation.importing.entries import Entry, as_text
 
 _BATCH = 500
@@ -54,7 +55,7 @@ class Copier:
     def _jobs(self, entries: Sequence[Entry]) -> Iterator[_Job]:
         for entry in entries:
             versions = self._catalog.execute(
-                """SELECT id, listing, stamp, path, sha256, size, split, box,
+                """SELECT id, listing, stamp, path, sha256, size, checked, split, box,
                           EXISTS (SELECT 1 FROM statements WHERE scope = 'photo' AND subject = id)
                           AS has_facts
                    FROM photos WHERE source = ?""",
@@ -69,8 +70,7 @@ class Copier:
             about = path.stat()
             if not stat.S_ISREG(about.st_mode):
                 return _Outcome(job, "failed", problem=f"{source}: not a file")
-            # The change time also shows an edit that kept the size and the modification time.
-            stamp = f"{about.st_size}:{about.st_mtime_ns}:{about.st_ctime_ns}"
+            stamp = stamp_of(about)
             known = next((row for row in job.versions if row["stamp"] == stamp), None)
             data = None if known and self._is_stored(known) else read_file(path)
         except (OSError, ValueError, ImageTooLarge) as error:
@@ -89,7 +89,7 @@ class Copier:
         return _Outcome(job, "changed" if job.versions else "new", photo)
 
     def _is_stored(self, photo: sqlite3.Row) -> bool:
-        return has_size(f"{self._intake.workspace.root}/{photo['path']}", photo["size"])
+        return bool(intact_stamp(self._intake.workspace.root, photo))
 
     def _record(self, done: list[tuple[_Job, StoredPhoto]]) -> None:
         fresh, statuses, moves = [], [], []

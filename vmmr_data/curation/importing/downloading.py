@@ -19,21 +19,23 @@ def download(
     catalog = intake.catalog
     wanted = {(listings[e.car.origin].id, str(e.location)): e for e in entries}
     with catalog.transaction():
-        known = _follow_table(intake, source, wanted)
+        _follow_table(intake, source, wanted)
         # Queued afresh, so that the table's present rows are fetched and earlier failures retried.
         catalog.execute(f"DELETE FROM downloads WHERE {_OF_SOURCE}", [source])
         for (_, url), entry in wanted.items():
             intake.add_downloads(listings[entry.car.origin], [(url, entry.facts)])
-    if known < len(wanted):
+    intake.queue_lost(source)
+    query = f"SELECT listing, url FROM downloads WHERE {_OF_SOURCE}"
+    if queued := {(listing, url) for listing, url in catalog.execute(query, [source])}:
         fetch_photos(intake.workspace, source)
     failed = catalog.execute(f"SELECT url, failure FROM downloads WHERE {_OF_SOURCE}", [source])
     problems = [f"{url}: {failure or 'its host stopped answering'}" for url, failure in failed]
-    new = len(wanted) - known - len(problems)
+    new, known = len(queued) - len(problems), len(wanted.keys() - queued)
     return Counter({"new": new, "unchanged": known, "failed": len(problems)}), problems
 
 
-def _follow_table(intake: Intake, source: str, wanted: dict[tuple[str, str], Entry]) -> int:
-    """Give downloaded photos the listing and facts that their rows have now, and count them."""
+def _follow_table(intake: Intake, source: str, wanted: dict[tuple[str, str], Entry]) -> None:
+    """Give downloaded photos the listing and facts that their rows have now."""
     query = f"SELECT listing, source, id FROM photos WHERE stamp IS NULL AND {_OF_SOURCE}"
     stored = {(row[0], row[1]): row[2] for row in intake.catalog.execute(query, [source])}
     strays = {url: old for old, url in stored if (old, url) not in wanted}
@@ -45,4 +47,3 @@ def _follow_table(intake: Intake, source: str, wanted: dict[tuple[str, str], Ent
     move_photos(intake.catalog, moves)
     known = [(stored[row], entry) for row, entry in wanted.items() if row in stored]
     intake.update_facts((photo, entry.facts or PhotoFacts()) for photo, entry in known)
-    return len(known)

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from vmmr_data.core.files import atomic_file
 from vmmr_data.core.progress import progress
 from vmmr_data.searching.video.reading import Video
 from vmmr_data.searching.video.sources import Source
@@ -23,24 +24,22 @@ Rows = NDArray[np.void]  # rows of the index
 
 def annotate(source: Source, frames: int, marks: Sequence[tuple[str, Rows]], out: Path) -> None:
     """Upright H.264 with each frame at its own time. A mark is a caption and a track's rows."""
-    partial = out.with_name(f".{out.name}.part")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with closing(Video(source)) as video, av.open(partial, "w", format="mp4") as container:
-            stream = container.add_stream("h264", rate=max(round(video.rate), 1))
-            settings = stream.codec_context
-            settings.width, settings.height = (side + side % 2 for side in video.size)
-            settings.pix_fmt, settings.time_base = "yuv420p", _TICK
-            settings.sample_aspect_ratio = video.pixel_aspect
-            settings.options = {"preset": "veryfast", "crf": "23"}
-            with progress("Annotating", frames, "frames") as bar:
-                for picture in _pictures(video, marks):
-                    container.mux(stream.encode(picture))
-                    bar.advance()
-            container.mux(stream.encode())
-        partial.replace(out)
-    finally:
-        partial.unlink(missing_ok=True)
+    with (
+        atomic_file(out) as partial,
+        closing(Video(source)) as video,
+        av.open(partial, "w", format="mp4") as container,
+    ):
+        stream = container.add_stream("h264", rate=max(round(video.rate), 1))
+        settings = stream.codec_context
+        settings.width, settings.height = (side + side % 2 for side in video.size)
+        settings.pix_fmt, settings.time_base = "yuv420p", _TICK
+        settings.sample_aspect_ratio = video.pixel_aspect
+        settings.options = {"preset": "veryfast", "crf": "23"}
+        with progress("Annotating", frames, "frames") as bar:
+            for picture in _pictures(video, marks):
+                container.mux(stream.encode(picture))
+                bar.advance()
+        container.mux(stream.encode())
 
 
 def _pictures(video: Video, marks: Sequence[tuple[str, Rows]]) -> Iterator[av.VideoFrame]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
@@ -11,8 +10,8 @@ from urllib.parse import urlsplit
 from pyarrow import compute
 
 from vmmr_data.core.database import AMONG, among
-from vmmr_data.core.datasets import Dataset, open_dataset
-from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.datasets import Dataset, open_dataset, require_whole
+from vmmr_data.core.errors import NewerFormat, VmmrError
 from vmmr_data.core.workspace import Workspace, previous_version
 
 Labels = dict[str, Any]  # None or absent where unknown
@@ -47,9 +46,13 @@ class Cases:
 def fitted_dataset(workspace: Workspace, name: str, checksum: str) -> Dataset | None:
     """The version of the named dataset that a model was fitted on, if it is still there."""
     for folder in (workspace.dataset(name), previous_version(workspace.dataset(name))):
-        with suppress(VmmrError, OSError):
+        try:
             if (dataset := open_dataset(folder)).checksum == checksum:
                 return dataset
+        except NewerFormat:
+            raise
+        except (VmmrError, OSError):
+            continue
     return None
 
 
@@ -64,6 +67,7 @@ def split_cases(workspace: Workspace, dataset: Dataset, split: str) -> Cases:
     rows = originals(dataset, [split], "path", "photo_id", "listing", "car", "source", *FIELDS)
     if not rows:
         raise VmmrError(f"the dataset {dataset.folder} has no {split} photos; balance it again")
+    require_whole(dataset.folder, [split])
     sources = _sources_of_photos(workspace, (row["photo_id"] for row in rows))
     addresses = [source["address"] for source in dataset.description["sources"]]
     return Cases(

@@ -8,7 +8,7 @@ from vmmr_data.core.datasets import SPLITS, Dataset, open_dataset
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.progress import counted, log, tally
 from vmmr_data.core.settings import require
-from vmmr_data.core.workspace import PathLike, Workspace, previous_version
+from vmmr_data.core.workspace import PathLike, Workspace, is_previous_version
 from vmmr_data.curation.importing.entries import as_text
 from vmmr_data.training.evaluation.answers import Answer, ask
 from vmmr_data.training.evaluation.cases import Case, Cases, Labels, fitted_dataset, split_cases
@@ -124,7 +124,7 @@ def _open(workspace: Workspace, name: str) -> _Candidate:
 def _own_dataset(workspace: Workspace, candidate: _Candidate) -> Dataset:
     folder, dataset = candidate.folder, candidate.learnt.dataset
     current = workspace.dataset(candidate.model.dataset)
-    is_earlier = previous_version(folder.with_suffix("")) == folder
+    is_earlier = is_previous_version(folder)
     if dataset and (dataset.folder == current or is_earlier):
         return dataset
     if is_earlier:

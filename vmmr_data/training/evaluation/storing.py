@@ -9,10 +9,8 @@ import msgspec
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.files import digest, write_atomic, write_json
 from vmmr_data.training.evaluation.results import Evaluation
-from vmmr_data.training.model import DESCRIPTION, METRICS
+from vmmr_data.training.model import DESCRIPTION, EVALUATIONS, METRICS
 from vmmr_data.training.scores import Scores
-
-_FOLDER = "evaluations"
 
 
 def model_version(folder: Path) -> str:
@@ -22,9 +20,9 @@ def model_version(folder: Path) -> str:
 def store(folder: Path, evaluation: Evaluation) -> None:
     """A comparison gets a file of its own, so that a later plain run does not erase it."""
     name = f"outside-{digest(evaluation.origin)}" if evaluation.origin else evaluation.split
-    _write(folder / _FOLDER / f"{name}.json", replace(evaluation, comparison=None))
+    _write(folder / EVALUATIONS / f"{name}.json", replace(evaluation, comparison=None))
     if evaluation.comparison:
-        _write(folder / _FOLDER / f"{name}.{evaluation.comparison.against}.json", evaluation)
+        _write(folder / EVALUATIONS / f"{name}.{evaluation.comparison.against}.json", evaluation)
 
 
 def _write(path: Path, evaluation: Evaluation) -> None:
@@ -47,5 +45,5 @@ def store_brief(folder: Path, evaluation: Evaluation) -> None:
 
 def stored_evaluations(folder: Path) -> list[Evaluation]:
     """The newest first."""
-    paths = sorted((folder / _FOLDER).glob("*.json"), key=lambda path: -path.stat().st_mtime_ns)
+    paths = sorted((folder / EVALUATIONS).glob("*.json"), key=lambda path: -path.stat().st_mtime_ns)
     return [msgspec.convert(json.loads(path.read_bytes()), Evaluation) for path in paths]

@@ -8,6 +8,7 @@ from .augment.stage import balance_options as balance_options
 from .chain.building import BuildOptions as BuildOptions
 from .chain.building import build as build
 from .chain.demo.stage import demo as demo
+from .checking.stage import check as check
 from .core.errors import BusyError as BusyError
 from .core.errors import UsageError as UsageError
 from .core.errors import VmmrError as VmmrError

@@ -8,6 +8,7 @@ import vmmr_data
 from vmmr_data.cli.common import (
     DEFAULT_WORKSPACE,
     JsonFlag,
+    WorkersFlag,
     WorkspaceFlag,
     flag,
     printable,
@@ -22,9 +23,22 @@ ViewFlag = Annotated[str | None, flag("exterior, interior or detail.")]
 _ROW = "{:<16}  {:<8}  {:<11}  {:<32}  {}"
 
 
-def status(workspace: WorkspaceFlag = DEFAULT_WORKSPACE, as_json: JsonFlag = False) -> None:
+def status(
+    check: Annotated[
+        bool,
+        typer.Option("--check", help="Verify every file, and say how to repair."),
+    ] = False,
+    workers: WorkersFlag = None,
+    workspace: WorkspaceFlag = DEFAULT_WORKSPACE,
+    as_json: JsonFlag = False,
+) -> None:
     """Show what the workspace holds."""
-    show(vmmr_data.status(workspace), as_json)
+    if not check:
+        show(vmmr_data.status(workspace), as_json)
+        return
+    summary = vmmr_data.check(workspace, workers)
+    show(summary, as_json)
+    raise typer.Exit(0 if summary.ok else 1)
 
 
 def list_(

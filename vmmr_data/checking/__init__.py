@@ -1,0 +1,1 @@
+"""`status --check`: the catalog against the files, and how to repair what differs."""

@@ -18,7 +18,7 @@ def with_settings(workspace, content):
 
 
 def test_flags_override_settings_which_override_defaults(workspace):
-    with_settings(workspace, b"\xef\xbb\xbf[clean]\r\nmin-side = 200\r\nmax_aspect = 2\r\n")
+    with_settings(workspace, b"\xef\xbb\xbf[clean]\r\nmin-side = 200\r\nmax_aspect =\xc2\xa02\r\n")
     options = workspace.options(CleanOptions, max_aspect=5.0, workers=None)
     assert options == CleanOptions(min_side=200, max_aspect=5)
 

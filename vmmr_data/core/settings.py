@@ -64,7 +64,8 @@ def read_settings(path: Path) -> dict[str, Any]:
     if not path.is_file():
         return {}
     try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        # A no-break space, as copied from a web page, would be an error that nobody can see.
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig").replace("\xa0", " "))
     except RecursionError:
         raise UsageError(f"{path} is nested too deeply") from None
     except ValueError as error:

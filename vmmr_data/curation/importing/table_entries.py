@@ -7,11 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.images import MAX_SIDE
 from vmmr_data.core.names import Names
 from vmmr_data.core.names.text import fold, key
 from vmmr_data.core.names.years import read_year
 from vmmr_data.core.progress import counted
 from vmmr_data.core.statements import Statement
+from vmmr_data.core.table_numbers import decimal_mark, read_number
 from vmmr_data.curation.importing.classes import class_statement
 from vmmr_data.curation.importing.entries import (
     MOST_PHOTOS_OF_A_CAR,
@@ -30,7 +32,7 @@ from vmmr_data.curation.importing.trees import tree_entries
 _LABELS = ("title", "make", "model", "year", "color")
 _CORNERS = ("x1", "y1", "x2", "y2")
 _BEFORE_ADDRESS = re.compile(r"[\s,;|](?=https?://)", re.IGNORECASE)
-_NUMBER = re.compile(r"-?\d{1,6}(?:\.\d+)?")
+_NUMBER = re.compile(r"-?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?")
 
 
 def read_table_entries(table: Path, names: Names, as_is: bool) -> Reading:
@@ -44,7 +46,7 @@ def read_table_entries(table: Path, names: Names, as_is: bool) -> Reading:
     for row, location in photos:
         car = _car(table, row, location, by_path.get(location), by_title)
         groups[car.origin].append((row, location, car))
-    entries = []
+    entries, mark = [], decimal_mark((row.cells for row in rows), _CORNERS)
     for group in groups.values():
         # A fact given on any one of a listing's rows holds for all that leave the cell empty.
         shared = {name: cell for row, _, _ in reversed(group) for name, cell in row.cells.items()}
@@ -57,7 +59,7 @@ def read_table_entries(table: Path, names: Names, as_is: bool) -> Reading:
         car = car._replace(statement=said, vin=vin, stock=shared.get("stock") or car.stock)
         for row, location, _ in group:
             own = _statement(row.cells, names, as_is) if _departs(row, shared) else None
-            facts = photo_facts(_split(table, row), _box(table, row), own)
+            facts = photo_facts(_split(table, row), _box(table, row, mark), own)
             entries.append(Entry(location, car, facts))
     return Reading("table", entries, warnings=_warnings(table, rows))
 
@@ -136,13 +138,18 @@ def _split(table: Path, row: Row) -> Split | None:
     return SPLITS[written.casefold()] if written else None
 
 
-def _box(table: Path, row: Row) -> tuple[int, ...] | None:
-    corners = " ".join(row.cells.get(name, "").replace(",", ".") for name in _CORNERS)
-    written = row.cells.get("box") or corners.strip()
-    if not written:
+def _box(table: Path, row: Row, mark: str) -> tuple[int, ...] | None:
+    if written := row.cells.get("box"):
+        box = [float(number) for number in _NUMBER.findall(written)]
+    elif written := " ".join(row.cells[name] for name in _CORNERS if name in row.cells):
+        try:
+            box = [read_number(row.cells, name, mark) for name in _CORNERS]
+        except ValueError as error:
+            raise VmmrError(f"{table}, line {row.line}: in the box, {error}") from None
+    else:
         return None
-    box = [float(number) for number in _NUMBER.findall(written)]
-    if len(box) != 4 or box[2] - box[0] <= 1 or box[3] - box[1] <= 1:
+    is_in_range = len(box) == 4 and max(map(abs, box)) <= MAX_SIDE
+    if not is_in_range or box[2] - box[0] <= 1 or box[3] - box[1] <= 1:
         raise VmmrError(
             f"{table}, line {row.line}: the box '{written}' is not left, top, right and bottom "
             "in pixels"

@@ -1,6 +1,5 @@
 """Reads annotated boxes: MOT's lines of numbers, or a table with a header."""
 
-import math
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -11,6 +10,7 @@ from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.names import Names
 from vmmr_data.core.progress import log
 from vmmr_data.core.table_files import candidates
+from vmmr_data.core.table_numbers import NUMBER, THOUSANDS, decimal_mark, read_number
 from vmmr_data.core.tables import Columns, read_rows
 from vmmr_data.core.workspace import PathLike
 
@@ -40,9 +40,6 @@ _COLUMNS = Columns(
 _MOT = ("frame", "id", *_SIZED, "conf")
 _LEAST_CELLS = 6
 _LINES_ABOVE = 30
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(([,. \u00a0\u202f'])\d{3})+(?!\d)")
-_DECIMALS = re.compile(r"([.,])(\d{1,2}|\d{4,})$")
 _YES_OR_NO = dict.fromkeys(("1", "1.0", "true", "yes", "y", "x"), True) | dict.fromkeys(
     ("0", "0.0", "false", "no", "n"), False
 )
@@ -67,7 +64,8 @@ def read_annotations(path: PathLike, names: Names | None = None) -> list[Annotat
     if not path.is_file():
         raise VmmrError(f"there are no annotations at {path}")
     rows = list(_mot_rows(path) or read_rows(path, _COLUMNS))
-    annotations, mark = [], _decimal_mark(rows)
+    annotations = []
+    mark = decimal_mark((cells for _, cells in rows), (*_SIZED, "right", "bottom"))
     for line, cells in rows:
         if len(cells) <= 1 or cells.get("frame", "").casefold().startswith("frame"):
             continue  # a note, or the header again
@@ -92,7 +90,7 @@ def _mot_rows(path: Path) -> Iterator[tuple[int, Cells]] | None:
             row = first[1]
             if len(row) >= _LEAST_CELLS - 1 and any("frame" in cell.casefold() for cell in row):
                 break
-            if len(row) >= _LEAST_CELLS and all(map(_NUMBER.fullmatch, row[:2])):
+            if len(row) >= _LEAST_CELLS and all(map(NUMBER.fullmatch, row[:2])):
                 named = ((n, zip(_MOT, row, strict=False)) for n, row in chain([first], split))
                 return ((line, {k: cell for k, cell in cells if cell}) for line, cells in named)
     return None
@@ -101,7 +99,7 @@ def _mot_rows(path: Path) -> Iterator[tuple[int, Cells]] | None:
 def _annotation(cells: Cells, mark: str, names: Names) -> Annotation:
     has_corners = "right" in cells or "bottom" in cells
     columns = _CORNERS if has_corners else _SIZED
-    left, top, right, bottom = (_number(cells, name, mark) for name in columns)
+    left, top, right, bottom = (read_number(cells, name, mark) for name in columns)
     if not has_corners:
         right, bottom = left + right, top + bottom
     if right <= left or bottom <= top:
@@ -120,7 +118,7 @@ def _annotation(cells: Cells, mark: str, names: Names) -> Annotation:
         frame,
         plain_id(cells.get("id", "")),
         (left, top, right, bottom),
-        ignore or ("conf" in cells and _number(cells, "conf") == 0),
+        ignore or ("conf" in cells and read_number(cells, "conf") == 0),
         vehicle.make,
         vehicle.model,
         vehicle.year,
@@ -134,31 +132,10 @@ def plain_id(text: str) -> str:
     return number[1].lstrip("0") or "0" if number else text.strip().casefold()
 
 
-def _decimal_mark(rows: list[tuple[int, Cells]]) -> str:
-    """Empty where no box shows it: `1,005` alone may be a thousand and five."""
-    cells = (cells.get(name, "") for _, cells in rows for name in (*_SIZED, "right", "bottom"))
-    return next((found[1] for cell in cells if (found := _DECIMALS.search(cell))), "")
-
-
-def _number(cells: Cells, name: str, mark: str = "") -> float:
-    if not (written := cells.get(name)):
-        raise ValueError(f"`{name}` has no value")
-    text = written.replace("\N{MINUS SIGN}", "-")
-    if (grouped := _THOUSANDS.match(text)) and grouped[2] not in (mark or ".", ","):
-        text = text.replace(grouped[2], "")
-    elif grouped and grouped[2] == "," != mark:
-        if not mark:
-            raise ValueError(f"`{name}` is '{text}', which may be thousands or a decimal")
-        text = text.replace(",", "")
-    if not (_NUMBER.fullmatch(text) and math.isfinite(value := float(text.replace(",", ".")))):
-        raise ValueError(f"`{name}` is '{written}', which is not a plain number")
-    return value
-
-
 def _frame(cells: Cells) -> int:
     text = cells.get("frame", "")
-    if _THOUSANDS.fullmatch(text) and not text.endswith(".000"):
+    if THOUSANDS.fullmatch(text) and not text.endswith(".000"):
         return int(re.sub(r"\D", "", text))
-    if (value := _number(cells, "frame")) < 0 or not value.is_integer():
+    if (value := read_number(cells, "frame")) < 0 or not value.is_integer():
         raise ValueError(f"`frame` is '{text}', which is not a frame's number")
     return int(value)

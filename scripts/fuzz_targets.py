@@ -11,11 +11,11 @@ from dataclasses import asdict, astuple
 from pathlib import Path
 
 from PIL import Image
+from scrapy import Request
 
 import vmmr_data
 from vmmr_data.augment.generations import Generations
 from vmmr_data.core.images import decode
-from vmmr_data.core.names import Names
 from vmmr_data.curation.importing.sources import read_source
 from vmmr_data.curation.importing.trees import tree_entries
 from vmmr_data.searching.scoring.annotations import read_annotations
@@ -28,7 +28,8 @@ from vmmr_data.spiders.reading.state import entries
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = tomllib.loads(Path(__file__).with_name("fuzz_samples.toml").read_text("utf-8"))
 SCRATCH = tempfile.TemporaryDirectory()
-NAMES = Names()
+WORKSPACE = vmmr_data.Workspace(SCRATCH.name)
+NAMES = WORKSPACE.names
 PAGE = """<h1>2016 Kia Rio</h1><a href=/car/1><img src=/1.jpg></a>
     <script id=ng-state>{"a": {"car": {"make": {"title": "Kia"}, "id": 7}}}</script>"""
 
@@ -62,7 +63,7 @@ def script(data: bytes) -> None:
 
 def address(data: bytes) -> None:
     url = addresses.start_address(text(data))
-    storable(addresses.page_key(url), sitemaps.shape(url), sizes.traits(url))
+    storable(Request(url).url, addresses.page_key(url), sitemaps.shape(url), sizes.traits(url))
     assert addresses.same_site(url, url)
 
 
@@ -92,7 +93,7 @@ def folders(data: bytes) -> None:
 
 
 def source(path: Path) -> None:
-    for entry in read_source(path, vmmr_data.Workspace(SCRATCH.name), as_is=False).entries:
+    for entry in read_source(path, WORKSPACE, as_is=False).entries:
         storable(entry.car.name, entry.car.stock, astuple(entry.car.statement))
         assert all(abs(side) < 2**31 for side in (entry.facts and entry.facts.box) or ())
 

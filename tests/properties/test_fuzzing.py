@@ -1,14 +1,17 @@
 """A quick round of scripts/fuzz.py, and the kinds of input that once broke a parser."""
 
+import gc
 import json
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import pytest
 from properties.vehicles import NAMES
 
 from vmmr_data import VmmrError, read_annotations
+from vmmr_data.core.names import Names
 from vmmr_data.curation.importing.sources import read_source
 from vmmr_data.curation.importing.tables import read_table
 from vmmr_data.spiders.addresses import is_web_address
@@ -31,8 +34,18 @@ def test_mutated_input_gives_a_result_or_a_plain_error(tmp_path):
     assert ", 0 accepted" not in run.stdout and "150 tried" in run.stdout
 
 
-def test_a_host_has_nothing_after_its_bracket():
-    assert is_web_address("http://[::1]:8000/") and not is_web_address("http://[::1]stock/")
+@pytest.mark.parametrize("host", ["[::1]stock", "cdn.2016", "1.2.3.400"])
+def test_a_host_that_scrapy_cannot_take_is_no_address(host):
+    assert is_web_address("http://[::1]:8000/") and not is_web_address(f"http://{host}/1.jpg")
+
+
+def test_names_that_are_no_longer_used_are_freed():
+    names = Names()
+    assert names.resolve(title="Kia Rio") == names.read_title("Kia Rio")
+    table = weakref.ref(names._table)
+    del names
+    gc.collect()
+    assert table() is None
 
 
 def test_escapes_in_a_script_string():
@@ -70,8 +83,8 @@ def test_what_is_no_path_is_named_with_its_line(tmp_path, path):
 
 @pytest.mark.parametrize(
     ("name", "left"),
-    [("7", "1"), ('"kia"', "1e999"), ('"kia"', "9" * 20), ("[" * 9999, "1")],
-    ids=["number", "infinite", "huge", "nested"],
+    [("7", "1"), ('"kia"', "1e999"), ('"kia"', "9" * 20), ("[" * 9999, "1"), (r'"\ud800"', "1")],
+    ids=["number", "infinite", "huge", "nested", "half a character"],
 )
 def test_odd_annotations_of_a_published_set_are_named(tmp_path, workspace, name, left):
     sample = f'{{"annotation": {name}, "instances": [{{"path": "a", "2DBB": [{left}, 1, 9, 9]}}]}}'

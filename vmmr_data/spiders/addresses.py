@@ -41,16 +41,25 @@ def is_web_address(url: str) -> bool:
     """Whether this is http or https, with a host and no credentials."""
     try:
         parts = urlsplit(url)
-        (parts.hostname or "").encode("idna")
         return (
             parts.scheme in ("http", "https")
-            and bool(_HOST_AND_PORT.fullmatch(parts.netloc))
-            and parts.port != 0
             and not _UNSENDABLE.search(url)
             and len(url) <= LONGEST_ADDRESS
+            and _is_host(parts.netloc)
         )
     except ValueError:
         return False
+
+
+@lru_cache(maxsize=1024)
+def _is_host(netloc: str) -> bool:
+    """Raises ValueError for some, such as `cdn.2016`, as Scrapy would on making the request."""
+    from w3lib.url import safe_url_string
+
+    parts = urlsplit(f"//{netloc}")
+    (parts.hostname or "").encode("idna")
+    is_plain = _HOST_AND_PORT.fullmatch(netloc) and parts.port != 0
+    return bool(is_plain and safe_url_string(f"http://{netloc}"))
 
 
 def host_of(url: str) -> str:

@@ -1,7 +1,7 @@
 """Vehicle names: makes, model families, years and colors, as sources write them."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from vmmr_data.core.names import fields, titles
@@ -14,9 +14,6 @@ from vmmr_data.core.names.titles import Vehicle
 
 __all__ = ["COLORS", "Names", "Vehicle"]
 
-# Sources repeat a few names over many photos.
-_read_title = lru_cache(maxsize=65536)(titles.read_title)
-_resolve = lru_cache(maxsize=65536)(fields.resolve)
 _key = lru_cache(maxsize=4096)(key)
 
 
@@ -28,10 +25,13 @@ class Names:
         self._table = Table(parsed)
         self._colors = parsed.colors
         self.prose = Prose(self._table, parsed)
+        # Sources repeat a few names over many photos. A shared cache would keep each table alive.
+        self._read_title = lru_cache(65536)(partial(titles.read_title, self._table))
+        self._resolve = lru_cache(65536)(partial(fields.resolve, self._table))
 
     def read_title(self, text: str) -> Vehicle:
         """Reads an advert's title or a folder's name; all None where it names no vehicle."""
-        return _read_title(self._table, text)
+        return self._read_title(text)
 
     def resolve(
         self,
@@ -42,7 +42,7 @@ class Names:
         year: str | int | None = None,
     ) -> Vehicle:
         """A source's fields outrank its title, which fills the gaps. Unknown names are kept."""
-        return _resolve(self._table, title, make, model, None if year is None else str(year))
+        return self._resolve(title, make, model, None if year is None else str(year))
 
     def known_make(self, text: str) -> str | None:
         """The display name, if the whole text is a known make or an alias of one."""

@@ -29,6 +29,8 @@ def read(root: Path, names: Names, as_is: bool) -> Iterator[Entry]:
         car = Car(f"{as_text(root)}#{number}", f"boxcars-{number}", said)
         for instance in vehicle["instances"]:
             path = Path(instance["path"])
+            if not (text := f"{vehicle['annotation']}: {path}").isprintable():
+                raise ValueError(f"{text!a} is not plain text")
             if path.is_absolute() or ".." in path.parts:
                 raise ValueError(f"{path} lies outside the set")
             left, top, width, height = map(round, instance["2DBB"])

@@ -171,7 +171,7 @@ class _CardReader:
     def _title(self, run: list[Link], card: Node) -> str | None:
         document = self._document
         inside = document.nodes[card.index : min(card.end, card.index + _MOST_NODES)]
-        texts = [document.text(node) for node in inside if node.tag in HEADINGS][:2]
+        texts = list(map(document.text, [node for node in inside if node.tag in HEADINGS][:2]))
         texts += [link.text for link in run[:4] if link.node.end_text - link.node.first_text < 4]
         texts += document.texts[card.first_text : min(card.end_text, card.first_text + 6)]
         texts += [node.attrs["alt"] for node in inside if node.attrs.get("alt")][:2]

@@ -1,6 +1,6 @@
 import unicodedata
 
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from properties.vehicles import NAMES, colors, families, labels, years
 
@@ -62,6 +62,7 @@ def test_the_first_of_two_tones_is_the_color(color, second, respell):
 
 @given(families, years, st.sampled_from(CONTACTS), st.integers(200, 999))
 def test_a_stored_title_keeps_the_car_and_loses_the_contact(family, year, form, number):
+    assume(not family[1].startswith("0"))  # the "06" of an Avatr may begin the phone number
     contact = form.format(number)
     car = f"{year} {family[0]} {family[1]}"
     kept = about_the_car(f"{car} {contact}", NAMES)

@@ -15,11 +15,12 @@ from scrapy import Request
 
 import vmmr_data
 from vmmr_data.augment.generations import Generations
+from vmmr_data.core import addresses
 from vmmr_data.core.images import decode
 from vmmr_data.curation.importing.sources import read_source
 from vmmr_data.curation.importing.trees import tree_entries
 from vmmr_data.searching.scoring.annotations import read_annotations
-from vmmr_data.spiders import addresses, sitemaps
+from vmmr_data.spiders import sitemaps
 from vmmr_data.spiders.privacy import about_the_car, statement_of
 from vmmr_data.spiders.reading import DetailPage, load_profile, read_page, sizes
 from vmmr_data.spiders.reading.literals import flight_rows, parse_script

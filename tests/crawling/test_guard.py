@@ -7,9 +7,9 @@ import socket
 import pytest
 from crawling.dealer_site import Answer, advert, photo, redirect, stock_list
 
+from vmmr_data.core.addresses import page_key, same_site, start_address
 from vmmr_data.core.errors import UsageError, VmmrError
 from vmmr_data.core.names import Names
-from vmmr_data.spiders.addresses import page_key, same_site, start_address
 from vmmr_data.spiders.failures import Refused
 from vmmr_data.spiders.guard import Guard, is_public
 from vmmr_data.spiders.privacy import about_the_car

@@ -11,10 +11,10 @@ import pytest
 from properties.vehicles import NAMES
 
 from vmmr_data import VmmrError, read_annotations
+from vmmr_data.core.addresses import is_web_address
 from vmmr_data.core.names import Names
 from vmmr_data.curation.importing.sources import read_source
 from vmmr_data.curation.importing.tables import read_table
-from vmmr_data.spiders.addresses import is_web_address
 from vmmr_data.spiders.reading.literals import parse_script
 from vmmr_data.spiders.sitemaps import read_sitemap
 

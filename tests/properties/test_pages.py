@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from properties.vehicles import NAMES, families, years
 
-from vmmr_data.spiders.addresses import is_web_address, page_key, without_tracking
+from vmmr_data.core.addresses import is_web_address, page_key, without_tracking
 from vmmr_data.spiders.reading import DetailPage, read_page
 from vmmr_data.spiders.reading.literals import parse_script
 from vmmr_data.spiders.sitemaps import read_sitemap

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from sqlite3 import Row
 
 from vmmr_data.checking.problems import Findings
+from vmmr_data.core.addresses import page_key, site_of
 from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.database import AMONG, Database, among, first_flaw
 from vmmr_data.core.executor import batched, map_photos
@@ -14,7 +15,6 @@ from vmmr_data.core.files import file_sha256, files_under, is_litter, meant_for
 from vmmr_data.core.originals import still_wanted
 from vmmr_data.core.tree import raw_path
 from vmmr_data.core.workspace import Workspace
-from vmmr_data.spiders.addresses import page_key, site_of
 
 _PHOTOS = "SELECT rowid, id, listing, path, sha256, misplaced, make, model, year FROM photos"
 _BEING_FORGOTTEN = "SELECT id FROM listings JOIN forgotten ON address = origin"

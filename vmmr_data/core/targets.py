@@ -3,10 +3,10 @@
 import os
 from typing import NamedTuple
 
+from vmmr_data.core.addresses import is_web_address, page_key
 from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.errors import VmmrError
-from vmmr_data.spiders.addresses import is_web_address, page_key
 
 
 class Target(NamedTuple):

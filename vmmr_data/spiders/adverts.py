@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from vmmr_data.core.addresses import is_web_address, without_query, without_tracking
 from vmmr_data.core.intake import Intake
 from vmmr_data.core.names import Vehicle
 from vmmr_data.core.statements import Statement
-from vmmr_data.spiders.addresses import is_web_address, without_query, without_tracking
 from vmmr_data.spiders.ledger import Found, Ledger, Visit, advert_keys, link_keys, path_names_car
 from vmmr_data.spiders.options import CrawlOptions
 from vmmr_data.spiders.photos import PhotoQueue

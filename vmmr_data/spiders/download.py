@@ -12,7 +12,7 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 from yarl import URL
 
-from vmmr_data.spiders.addresses import is_loopback
+from vmmr_data.core.addresses import is_loopback
 from vmmr_data.spiders.failures import FetchError, Gone, Transient
 from vmmr_data.spiders.guard import Guard, is_numeric
 from vmmr_data.spiders.hosts import hosts_of

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, cast
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from vmmr_data.spiders.addresses import host_of, is_loopback, site_of
+from vmmr_data.core.addresses import host_of, is_loopback, site_of
 from vmmr_data.spiders.failures import Blocked, FetchError, HostClosed, Transient
 from vmmr_data.spiders.options import POLITE_DELAY
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from scrapy.http import HtmlResponse, Response
 
+from vmmr_data.core.addresses import host_of, is_web_address, start_address
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.images import file_suffix
 from vmmr_data.core.names import Names
 from vmmr_data.core.progress import counted
 from vmmr_data.core.workspace import PathLike, Workspace
-from vmmr_data.spiders.addresses import host_of, is_web_address, start_address
 from vmmr_data.spiders.failures import FetchError
 from vmmr_data.spiders.hosts import Hosts
 from vmmr_data.spiders.options import CrawlOptions

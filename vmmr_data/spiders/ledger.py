@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from vmmr_data.core.addresses import is_web_address, page_key, site_of, without_query
 from vmmr_data.core.catalog import Catalog, now
 from vmmr_data.core.files import digest
 from vmmr_data.core.statements import Statement
-from vmmr_data.spiders.addresses import is_web_address, page_key, site_of, without_query
 from vmmr_data.spiders.options import CrawlOptions
 from vmmr_data.spiders.reading import DetailPage
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from scrapy.http import Response
 
+from vmmr_data.core.addresses import page_key
 from vmmr_data.core.progress import counted, log
-from vmmr_data.spiders.addresses import page_key
 from vmmr_data.spiders.adverts import Adverts
 from vmmr_data.spiders.failures import FetchError, Gone, needs_scripts
 from vmmr_data.spiders.ledger import Found, Visit

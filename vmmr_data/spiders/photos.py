@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from scrapy.http import HtmlResponse
 
+from vmmr_data.core.addresses import is_web_address
 from vmmr_data.core.images import file_suffix
 from vmmr_data.core.intake import Intake, Listing, StoredPhoto, read_facts
 from vmmr_data.core.progress import Bar
-from vmmr_data.spiders.addresses import is_web_address
 from vmmr_data.spiders.failures import FetchError, Gone, HostClosed, barrier
 from vmmr_data.spiders.spider import DealerSpider
 from vmmr_data.spiders.summary import CrawlSummary

@@ -12,8 +12,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from vmmr_data.core.addresses import is_web_address, site_of
 from vmmr_data.core.progress import log
-from vmmr_data.spiders.addresses import is_web_address, site_of
 from vmmr_data.spiders.failures import (
     ENDLESS_REDIRECTS,
     FetchError,

@@ -14,8 +14,8 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
+from vmmr_data.core.addresses import is_web_address
 from vmmr_data.core.errors import VmmrError
-from vmmr_data.spiders.addresses import is_web_address
 from vmmr_data.spiders.failures import FetchError
 from vmmr_data.spiders.options import CrawlOptions
 from vmmr_data.spiders.spider import LARGEST_PAGE, DealerSpider

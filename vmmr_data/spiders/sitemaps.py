@@ -12,8 +12,8 @@ from lxml import etree
 from scrapy import Request
 from scrapy.http import Response
 
+from vmmr_data.core.addresses import is_web_address, same_site, site_of
 from vmmr_data.core.files import digest
-from vmmr_data.spiders.addresses import is_web_address, same_site, site_of
 from vmmr_data.spiders.failures import FetchError
 from vmmr_data.spiders.politeness import Robots
 from vmmr_data.spiders.spider import LARGEST_FILE, DealerSpider

@@ -10,9 +10,9 @@ from scrapy import Request, Spider
 from scrapy.exceptions import DecompressionError, IgnoreRequest
 from scrapy.http import HtmlResponse, Response, TextResponse
 
+from vmmr_data.core.addresses import is_web_address
 from vmmr_data.core.errors import UsageError
 from vmmr_data.core.names import Names
-from vmmr_data.spiders.addresses import is_web_address
 from vmmr_data.spiders.failures import FetchError, Gone, Refused, barrier, status_error, why_ignored
 from vmmr_data.spiders.hosts import Hosts
 from vmmr_data.spiders.options import CrawlOptions

@@ -2,13 +2,13 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 
+from vmmr_data.core.addresses import host_of, page_key, site_of, start_address
 from vmmr_data.core.catalog import Catalog
 from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.errors import UsageError, VmmrError
 from vmmr_data.core.intake import Intake
 from vmmr_data.core.progress import log, progress
 from vmmr_data.core.workspace import PathLike, Workspace
-from vmmr_data.spiders.addresses import host_of, page_key, site_of, start_address
 from vmmr_data.spiders.adverts import Adverts
 from vmmr_data.spiders.options import CrawlOptions
 from vmmr_data.spiders.photos import PhotoQueue

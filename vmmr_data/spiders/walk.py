@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 from scrapy.http import Response
 
+from vmmr_data.core.addresses import is_web_address, page_key, same_site, without_tracking
 from vmmr_data.core.executor import batched
 from vmmr_data.core.progress import log
-from vmmr_data.spiders.addresses import is_web_address, page_key, same_site, without_tracking
 from vmmr_data.spiders.adverts import Adverts
 from vmmr_data.spiders.failures import FetchError, Gone, Refused, needs_scripts
 from vmmr_data.spiders.links import Lead, Links

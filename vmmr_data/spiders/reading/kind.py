@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from vmmr_data.spiders.addresses import without_tracking
+from vmmr_data.core.addresses import without_tracking
 from vmmr_data.spiders.reading import places
 from vmmr_data.spiders.reading.advert import Sources
 from vmmr_data.spiders.reading.cards import Card

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from vmmr_data.core.addresses import same_site, without_tracking
 from vmmr_data.core.names import Names
-from vmmr_data.spiders.addresses import same_site, without_tracking
 from vmmr_data.spiders.reading import places
 from vmmr_data.spiders.reading.document import HEADINGS, Document, Node, Region
 from vmmr_data.spiders.reading.pictures import is_gallery_link, shows_picture

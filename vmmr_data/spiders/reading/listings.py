@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from vmmr_data.spiders.addresses import same_site, without_tracking
+from vmmr_data.core.addresses import same_site, without_tracking
 from vmmr_data.spiders.reading import places
 from vmmr_data.spiders.reading.advert import Sources
 from vmmr_data.spiders.reading.cards import Card

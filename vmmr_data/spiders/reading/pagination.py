@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from vmmr_data.spiders.addresses import same_site, without_tracking
+from vmmr_data.core.addresses import same_site, without_tracking
 from vmmr_data.spiders.reading import places
 from vmmr_data.spiders.reading.document import Document, Node, Region
 from vmmr_data.spiders.reading.state import Entry

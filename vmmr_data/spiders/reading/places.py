@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 
-from vmmr_data.spiders.addresses import LONGEST_ADDRESS, is_web_address, site_of, without_tracking
+from vmmr_data.core.addresses import LONGEST_ADDRESS, is_web_address, site_of, without_tracking
 from vmmr_data.spiders.reading.words import YEAR, topics
 
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")

@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import islice
 from urllib.parse import quote
 
+from vmmr_data.core.addresses import same_site
 from vmmr_data.core.names import Names, Vehicle
-from vmmr_data.spiders.addresses import same_site
 from vmmr_data.spiders.reading.albums import Album, read_album
 from vmmr_data.spiders.reading.claims import Claim, object_claims
 from vmmr_data.spiders.reading.document import Document

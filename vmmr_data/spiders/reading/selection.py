@@ -7,8 +7,8 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from lxml import etree
 
+from vmmr_data.core.addresses import without_tracking
 from vmmr_data.core.errors import UsageError
-from vmmr_data.spiders.addresses import without_tracking
 from vmmr_data.spiders.reading import places
 from vmmr_data.spiders.reading.claims import FROM_PROFILE, Claim
 from vmmr_data.spiders.reading.document import Document

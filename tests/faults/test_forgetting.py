@@ -1,6 +1,7 @@
 """Outside the catalog's list of what is barred, nothing names a forgotten source."""
 
 import pytest
+from faults.mishaps import kill, run
 from faults.stages import command, files
 from pyarrow import parquet
 
@@ -49,3 +50,26 @@ def test_a_checkpoint_goes_only_with_its_own_dataset(story, root, monkeypatch):
         "checkpoint",
         ["models/.checkpoints/sound.safetensors"],
     )
+
+
+def test_photos_that_are_let_in_again_return_to_their_dataset(story, root):
+    vmmr_data.forget(story.after("balance", root), "Kia1")
+    vmmr_data.allow_again(root, "Kia1")
+    for stage in ("import", "set", "label"):
+        command(root, *story.arguments(stage))
+    assert vmmr_data.balance(root, "cars").outcome != "unchanged"
+    assert "Kia1" in parquet.read_table(root / "datasets/cars/manifest.parquet")["car"].to_pylist()
+
+
+def test_a_dataset_without_its_manifest_cannot_keep_forgotten_photos(story, root):
+    (story.after("balance", root) / "datasets/cars/manifest.parquet").unlink()
+    with pytest.raises(vmmr_data.VmmrError, match="remove that dataset first"):
+        vmmr_data.forget(root, "Kia1")
+
+
+def test_a_forget_that_is_killed_in_the_mark_of_an_export_is_finished(story, root):
+    steps, _ = story.undisturbed("forget")
+    step = next(n for n, step in enumerate(steps) if step.endswith("/files.txt"))
+    run(story.before("forget", root), story.arguments("forget"), kill, step + 1)
+    assert list(root.glob("exports/*/.vmmr-export/photos.txt"))
+    story.finish("forget", root)

@@ -95,3 +95,13 @@ def test_the_check_finds_a_forget_that_was_cut_off(story, root):
     assert problem.kind == "forgetting"
     assert vmmr_data.check(root).ok
     story.finish("forget", root)
+
+
+def test_the_version_before_is_never_seen_half_deleted(story, root):
+    third = ["balance", "cars", "--target", "9"]
+    steps = run(story.after("balance anew", root.with_name("trial")), third).steps
+    removals = [n for n, step in enumerate(steps) if step.startswith("os.remove")]
+    run(story.after("balance anew", root), third, kill, removals[len(removals) // 2])
+    assert [problem.paths for problem in vmmr_data.check(root).problems] == [["datasets/.cars.old"]]
+    assert vmmr_data.balance(root, "cars").outcome == "unchanged"
+    assert vmmr_data.check(root).ok

@@ -12,6 +12,7 @@ from faults.stages import STAGES, command, every_byte, files, flip_a_byte, follo
 import vmmr_data
 from vmmr_data.core.datasets import open_dataset
 from vmmr_data.core.files import stamp_of
+from vmmr_data.curation.cleaning import backbones
 
 WITH_CACHE = [
     stage for stage in STAGES if stage not in ("crawl", "import", "set", "clean", "build")
@@ -127,3 +128,10 @@ def test_a_harmed_dataset_image_is_neither_used_nor_handed_on(story, root, harm)
     command(root, *story.arguments("balance anew"))
     whole = story.after("balance anew", root.with_name("whole"))
     assert every_byte(root / "datasets/cars/val") == every_byte(whole / "datasets/cars/val")
+
+
+def test_a_damaged_compiled_network_is_named(monkeypatch, tmp_path):
+    monkeypatch.setattr(backbones, "compiled_models_folder", lambda: tmp_path)
+    (graph := tmp_path / "resnet18.onnx").write_bytes(bytes(5000))
+    with pytest.raises(vmmr_data.VmmrError, match=r"resnet18\.onnx.*delete it"):
+        backbones.open_session(graph, [])

@@ -115,7 +115,7 @@ def _write(workspace: Workspace, name: str, plan: Plan, images: Images) -> Outco
         checksum.update(repr(row).encode())
     earlier = read_description(folder)
     is_same = earlier is not None and earlier["checksum"] == checksum.hexdigest()
-    if is_same and is_whole(folder):
+    if is_same and is_whole(folder, images):
         return "unchanged"
     _announce(workspace, images)
     selection = plan.selection

@@ -29,12 +29,12 @@ class _Order(NamedTuple):
     files: list[tuple[ImageFile, int | None]]  # each with its CRC in the last version
 
 
-def is_whole(folder: Path) -> bool:
+def is_whole(folder: Path, images: Images) -> bool:
+    """The count matters too, since `forget` takes images out of the manifest as well."""
     try:
-        require_whole(folder)
+        return require_whole(folder) == sum(entry.images for entry in images.entries)
     except (VmmrError, OSError):
         return False
-    return True
 
 
 def write_dataset(

@@ -81,6 +81,8 @@ def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app()
+    except KeyboardInterrupt:  # Typer catches it only once a command runs
+        sys.exit(130)
     except (VmmrError, OSError, sqlite3.DatabaseError) as error:
         print(printable("error: " + " ".join(str(error).splitlines())), file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)

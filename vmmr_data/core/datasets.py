@@ -109,14 +109,16 @@ def image_flaw(folder: Path, image: Written, trusted_until: float = -1) -> str |
     return None if is_same else "altered"
 
 
-def require_whole(folder: Path, splits: Collection[str] = SPLITS) -> None:
-    """The manifest is written last, so only an image that is younger needs to be read."""
-    written_at = (folder / MANIFEST).stat().st_mtime
+def require_whole(folder: Path, splits: Collection[str] = SPLITS) -> int:
+    """Returns the manifest's length. It is written last, so only a younger image is read."""
+    written_at, length = (folder / MANIFEST).stat().st_mtime, 0
     for image in written_images(folder):
+        length += 1
         if image.split in splits and (flaw := image_flaw(folder, image, written_at)):
             raise VmmrError(
                 f"{folder / image.path} is {flaw}; run `vmmr-data balance {folder.name}` again"
             )
+    return length
 
 
 def write_records(

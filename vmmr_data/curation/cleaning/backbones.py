@@ -13,6 +13,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
+from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.files import write_atomic
 from vmmr_data.core.weights import compiled_models_folder, model_folder
 
@@ -71,7 +72,16 @@ def open_session(graph: bytes | Path, accelerators: list[str]) -> onnxruntime.In
     options.intra_op_num_threads = 1  # the executor runs one photo a core, which is faster
     options.log_severity_level = 3
     providers = [*accelerators, "CPUExecutionProvider"]
-    return onnxruntime.InferenceSession(graph, options, providers=providers)
+    try:
+        return onnxruntime.InferenceSession(graph, options, providers=providers)
+    except Exception as error:  # its errors have no base class of their own
+        if not isinstance(graph, Path):
+            raise
+        is_compiled = graph.parent == compiled_models_folder()
+        hint = "; delete it, and it is compiled again" if is_compiled else ""
+        raise VmmrError(
+            f"cannot load the network {graph} ({type(error).__name__}){hint}"
+        ) from error
 
 
 class Backbone:

@@ -24,16 +24,18 @@ class Affected(NamedTuple):
 
 
 def affected_datasets(datasets: Path, photo_ids: Collection[str]) -> Iterator[Affected]:
-    for manifest in sorted(datasets.glob(f"[!.]*/{MANIFEST}")):
-        read_description(manifest.parent)  # refuses a newer format
+    for folder in sorted(datasets.glob("[!.]*/")):
+        manifest = folder / MANIFEST
+        if not (read_description(folder) or manifest.exists()):  # it also refuses a newer format
+            continue
         try:
             table = parquet.read_table(manifest)
             goes = compute.is_in(table["photo_id"], pyarrow.array(photo_ids, pyarrow.string()))
             files = table.filter(goes)["path"].to_pylist()
-        except (pyarrow.ArrowException, KeyError) as error:
+        except (pyarrow.ArrowException, KeyError, OSError) as error:
             raise VmmrError(f"cannot read {manifest}; remove that dataset first") from error
         if files:
-            yield Affected(manifest.parent, files, table.filter(compute.invert(goes)))
+            yield Affected(folder, files, table.filter(compute.invert(goes)))
 
 
 def remove_copies(dataset: Affected, catalog: Catalog) -> None:

@@ -7,6 +7,7 @@ import argparse
 import json
 import shutil
 import tempfile
+from pathlib import Path
 
 import pandas
 from harness import DATA, HERE, VMMR_DATA, install_peers, measure, median_cost, print_table
@@ -14,21 +15,25 @@ from harness import DATA, HERE, VMMR_DATA, install_peers, measure, median_cost, 
 import vmmr_data
 from vmmr_data.augment.filter_ranges import THESIS
 
+FLAGS = ("--by=make", "--no-crop", "--degrade=0", f"--filters={','.join(THESIS)}")
 
-def time_both(workspace, target, python):
-    """The peer is handed its jobs; `balance` also selects, splits and writes the manifest."""
-    for folder in (workspace.datasets, workspace.root / "peer"):
-        shutil.rmtree(folder, ignore_errors=True)
-    flags = ["--by=make", "--no-crop", "--degrade=0", f"--filters={','.join(THESIS)}"]
-    ours = measure([*VMMR_DATA, "balance", "cars", *flags, f"--target={target}", "-w", workspace])
-    manifest = pandas.read_parquet(workspace.dataset("cars") / "manifest.parquet")
+
+def time_peer(workspace, name):
+    """It is handed the dataset's images as jobs. Returns its cost and their number."""
+    # Without PyTorch beside it, which albumentations would spend seconds importing.
+    python = install_peers("balance", ["albumentations==2.0.8"]) / "python"
+    manifest = pandas.read_parquet(workspace.dataset(name) / "manifest.parquet")
     jobs = manifest[["source", "path", "augmentation"]].fillna("").to_numpy().tolist()
-    (listed := workspace.root / "jobs.json").write_text(json.dumps(jobs))
-    return (
-        ours,
-        measure([python, HERE / "balance_peer.py", listed, workspace.root / "peer"]),
-        len(jobs),
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        (listed := Path(folder, "jobs.json")).write_text(json.dumps(jobs))
+        return measure([python, HERE / "balance_peer.py", listed, folder]), len(jobs)
+
+
+def time_both(workspace, target):
+    """`balance` also selects, splits and writes the manifest."""
+    shutil.rmtree(workspace.datasets, ignore_errors=True)
+    ours = measure([*VMMR_DATA, "balance", "cars", *FLAGS, f"--target={target}", "-w", workspace])
+    return ours, *time_peer(workspace, "cars")
 
 
 def main():
@@ -36,15 +41,13 @@ def main():
     parser.add_argument("--targets", type=int, nargs="+", default=[200, 2000])
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
-    # Without PyTorch beside it, which albumentations would spend seconds importing.
-    python = install_peers("balance", ["albumentations==2.0.8"]) / "python"
     table = []
     with tempfile.TemporaryDirectory() as scratch:
         workspace = vmmr_data.Workspace(scratch)
         vmmr_data.import_photos(workspace, DATA / "dealers" / "labels.csv")
         vmmr_data.clean(workspace)
         for target in arguments.targets:
-            runs = [time_both(workspace, target, python) for _ in range(arguments.runs)]
+            runs = [time_both(workspace, target) for _ in range(arguments.runs)]
             *costs, images = zip(*runs, strict=True)
             ours, theirs = map(median_cost, costs)
             for tool, cost in (("vmmr-data", ours), ("albumentations", theirs)):

@@ -112,6 +112,25 @@ def run(command):
         return cost, sum(path.suffix in (".jpg", ".png") for path in Path(folder).rglob("*"))
 
 
+def peer_commands(site, urls):
+    """Writes the photos' addresses into the file `urls`."""
+    peers, cores = install_peers("crawl", PEERS), os.cpu_count()
+    addresses = [url for car in range(len(site.cars)) for url in site.photo_urls(car)]
+    urls.write_text("\n".join(addresses))
+    scrapy = [peers / "python", "-c", SCRAPY_PEER]
+    images, files = "scrapy.pipelines.images.ImagesPipeline", "scrapy.pipelines.files.FilesPipeline"
+    peer = [peers / "img2dataset", "--url_list", urls, "--thread_count", "32"]
+    peer += ["--processes_count", str(cores), "--resize_mode", "no"]
+    # Its default shard would hold all the photos, and so leave the work to one process.
+    peer += ["--number_sample_per_shard", str(math.ceil(len(addresses) / cores))]
+    return {
+        "Scrapy ImagesPipeline": [*scrapy, images, "image_urls", urls],
+        "Scrapy FilesPipeline": [*scrapy, files, "file_urls", urls],
+        "img2dataset, no resizing": [*peer, "--output_folder"],
+        "img2dataset, original bytes": [*peer, "--disable_all_reencoding", "--output_folder"],
+    }
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--photos", type=Path, default=DATA / "dealers" / "labels.csv")
@@ -119,26 +138,11 @@ def main():
     arguments = parser.parse_args()
     if not arguments.photos.is_file():
         parser.error(f"no table at {arguments.photos}; name one with --photos")
-    site, peers = Site(arguments.photos), install_peers("crawl", PEERS)
-    addresses = [url for car in range(len(site.cars)) for url in site.photo_urls(car)]
-    cores = os.cpu_count()
-    with tempfile.NamedTemporaryFile("w", suffix=".txt") as urls:
-        urls.write("\n".join(addresses))
-        urls.flush()
-        ours = [*VMMR_DATA, "crawl", "--delay", "0"]
-        scrapy = [peers / "python", "-c", SCRAPY_PEER]
-        images = "scrapy.pipelines.images.ImagesPipeline"
-        files = "scrapy.pipelines.files.FilesPipeline"
-        peer = [peers / "img2dataset", "--url_list", urls.name, "--thread_count", "32"]
-        peer += ["--processes_count", str(cores), "--resize_mode", "no"]
-        # Its default shard would hold all the photos, and so leave the work to one process.
-        peer += ["--number_sample_per_shard", str(math.ceil(len(addresses) / cores))]
+    site, ours = Site(arguments.photos), [*VMMR_DATA, "crawl", "--delay", "0"]
+    with tempfile.TemporaryDirectory() as scratch:
         commands = {
             "vmmr-data": [*ours, f"{site.url}/stock/1", "-w"],
-            "Scrapy ImagesPipeline": [*scrapy, images, "image_urls", urls.name],
-            "Scrapy FilesPipeline": [*scrapy, files, "file_urls", urls.name],
-            "img2dataset, no resizing": [*peer, "--output_folder"],
-            "img2dataset, original bytes": [*peer, "--disable_all_reencoding", "--output_folder"],
+            **peer_commands(site, Path(scratch, "urls.txt")),
             "vmmr-data, ten times the site": [*ours, f"{site.url}/stock/10", "-w"],
         }
         # In turns, so that a slow spell of the machine falls on all alike.
@@ -150,7 +154,7 @@ def main():
         pace = cost.seconds / photos
         our_pace = our_pace or pace
         rows.append([name, f"{photos:,}", *cost.cells(), f"{pace / our_pace:.1f}"])
-    print(f"Whole process, median of {arguments.runs} runs on {cores} cores.\n")
+    print(f"Whole process, median of {arguments.runs} runs on {os.cpu_count()} cores.\n")
     heading = ["tool", "photos", "seconds", "CPU seconds", "peak MB", "time a photo, vmmr-data = 1"]
     print_table(heading, rows)
 

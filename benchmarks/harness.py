@@ -7,7 +7,6 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-import time
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +16,16 @@ DATA = Path(os.environ.get("VMMR_TEST_DATA", HERE.parents[1] / "shared" / "data"
 VMMR_DATA = (sys.executable, "-m", "vmmr_data")
 
 _QUIET_PEERS = {"NO_ALBUMENTATIONS_UPDATE": "1", "WANDB_MODE": "disabled", "no_proxy": "127.0.0.1"}
+_PEAK_UNITS_A_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
+# A small process in between, since a child's peak memory starts at its parent's.
+_TIMER = """
+import os, sys, time
+start = time.perf_counter()
+_, failed, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
+figures = time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss
+print(*figures, file=open(sys.argv[1], "w"), flush=True)
+sys.exit(bool(failed))
+"""
 
 
 class Cost(NamedTuple):
@@ -62,21 +71,18 @@ def install_peers(name, packages, share_libraries=False):
 
 
 def measure(command, **environment):
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            command, stdout=output, stderr=output, env=os.environ | _QUIET_PEERS | environment
-        )
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if process.returncode:
+    with tempfile.TemporaryFile() as output, tempfile.NamedTemporaryFile("r") as answer:
+        timed = [sys.executable, "-S", "-c", _TIMER, answer.name, *command]
+        variables = os.environ | _QUIET_PEERS | environment
+        if subprocess.run(timed, stdout=output, stderr=output, env=variables).returncode:
             output.seek(0)
-            sys.exit(output.read().decode(errors="replace"))
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, peak_megabytes(usage))
+            sys.exit(output.read()[-10_000:].decode(errors="replace"))
+        seconds, cpu_seconds, peak = map(float, answer.read().split())
+    return Cost(seconds, cpu_seconds, peak / _PEAK_UNITS_A_MEGABYTE)
 
 
 def peak_megabytes(usage):
-    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return usage.ru_maxrss / _PEAK_UNITS_A_MEGABYTE
 
 
 def median_cost(costs):

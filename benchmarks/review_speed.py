@@ -16,48 +16,14 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import DATA, VMMR_DATA, dealer_table, print_table
+from harness import VMMR_DATA, print_table
+from large_catalog import fill
 from playwright.sync_api import sync_playwright
 
 from vmmr_data import Workspace
-from vmmr_data.core.files import digest
-from vmmr_data.core.names import COLORS
 from vmmr_data.labeling.review.queues import QUEUES
 
 RUNS = 3
-
-# Ten photos a listing, half of them kept. Of the listings, every second repeats a photo, and every
-# 20th does so under another year; a tenth have an unsure color, a 20th a suspect name, and a 50th
-# an unknown one. One photo in 30 has an unsure view.
-FILL = """
-INSERT INTO sources VALUES ('lot', 'folder', 0, '');
-INSERT INTO listings SELECT digest(car), car, 'lot/' || car, 'lot', NULL, NULL, '' FROM cars;
-INSERT INTO statements (scope, subject, exact, title)
-SELECT 'listing', digest(car), 0, printf('%d %s %s, one owner', year, make, model) FROM cars;
-INSERT INTO photos (id, listing, source, path, sha256, size, added_at, make, model, year, color,
-                    view, box, status, reason, score, duplicate_of)
-SELECT digest(car, n), digest(car), printf('https://dealer.example/photos/%d/%d.jpg', car, n),
-       printf('raw/%d.jpg', (car * 10 + n) % files), hex(zeroblob(32)), 90000, datetime(),
-       make, model, year + (n = 9 AND car % 20 = 1), color, IIF(n < 5, 'exterior', 'interior'),
-       IIF(n < 5, '[60, 60, 640, 400]', NULL), IIF(n < 5, 'kept', 'rejected'),
-       CASE WHEN n = 9 AND car % 2 THEN 'duplicate' WHEN n >= 5 THEN 'interior' END,
-       IIF((car + n) % 30, 1, 0.5), IIF(n = 9 AND car % 2, digest(car, 0), NULL)
-FROM cars, (SELECT value AS n FROM json_each('[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]')) ORDER BY car, n;
-INSERT INTO decisions
-SELECT 'photo', p.id, key, IIF(key = 'year', 'source', 'model'), value, 'found', score, datetime()
-FROM photos p, json_each(json_object(
-    'quality', 'good', 'view', view, 'box', box, 'duplicate_of', duplicate_of,
-    'year', IIF(duplicate_of IS NULL, NULL, year)
-)) WHERE value IS NOT NULL ORDER BY 2;
-INSERT INTO decisions
-SELECT 'listing', digest(car), key, IIF(key IN ('suspect', 'unsure_color'), 'model', 'source'),
-       value, 'unsure', car % 97 / 160.0, datetime()
-FROM cars, json_each(json_object(
-    'make', make, 'model', model, 'year', year, 'color', color,
-    'unsure_color', IIF(car % 10, NULL, 'silver'),
-    'suspect', IIF(car % 20, NULL, '{"make": "Kia", "model": "Rio"}')
-)) WHERE value IS NOT NULL;
-"""
 
 # Resolves with the time at which every card in sight shows its photos.
 SETTLED = """async () => {
@@ -82,25 +48,6 @@ SCROLL = """async (pixelsASecond) => {
   }
   return times.slice(1).map((time, at) => time - times[at]);
 }"""
-
-
-def fill(workspace, photos):
-    files = dealer_table("labels.csv")
-    (workspace.root / "raw").mkdir(parents=True)
-    for number, row in enumerate(files):
-        shutil.copy(DATA / "dealers" / row["path"], workspace.root / "raw" / f"{number}.jpg")
-    known = [(make, m) for make, models in workspace.names.families().items() for m in models]
-    cars = [
-        (car, make, model if car % 50 else f"Zephyra {car % 900}", 1990 + car % 35, color)
-        for car in range(photos // 10)
-        for (make, model), color in [(known[car % len(known)], COLORS[car % len(COLORS)])]
-    ]
-    with workspace.catalog(create=True) as catalog:
-        catalog.execute("SELECT 1").connection.create_function("digest", -1, digest)
-        catalog.execute("PRAGMA cache_size = -500000")
-        catalog.execute("CREATE TEMP TABLE cars (car, make, model, year, color, files)")
-        catalog.executemany(f"INSERT INTO cars VALUES (?, ?, ?, ?, ?, {len(files)})", cars)
-        catalog.executescript(f"BEGIN; {FILL} COMMIT")
 
 
 @contextmanager

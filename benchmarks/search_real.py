@@ -131,7 +131,7 @@ def main():
         own = vmmr_data.Workspace(Path(scratch))
         own.models.symlink_to(given.workspace.models)
         own.cache.mkdir()
-        if given.only != "loop":  # first, since a child process inherits this one's peak memory
+        if given.only != "loop":
             whole_clips(own, given.name)
         if given.only != "clips":
             beside_the_loop(own, given.name)

@@ -12,7 +12,7 @@ import vmmr_data
 
 # The learning rates of the plain script and of ours, which rescales a ResNet's large weights.
 BACKBONES = {
-    "resnet18.a1_in1k": ("0.008", "0.0005"),
+    "resnet18.a1_in1k": ("0.008", "0.0007"),
     "mobilenetv3_large_100.ra_in1k": ("0.003", "0.002"),
 }
 

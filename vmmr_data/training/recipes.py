@@ -102,12 +102,11 @@ _V_LOCALIZE = Recipe(
 )
 _FINETUNE = Recipe(
     _RESNET50,
-    (Stage(2, 0.0005, 18),),
+    (Stage(2, 0.0005, 12),),
     optimizer="adamw",
     weight_decay=0.05,
     schedule="cosine",
     patience=0,
-    first_scale=0.6,
     smoothing=0.1,
     shift=0.08,
     degrees=5,
@@ -118,7 +117,12 @@ RECIPES = {
     DEFAULT: Recipe(SIGLIP),
     "finetune": _FINETUNE,
     "student": replace(
-        _FINETUNE, backbone=_MOBILENET, stages=(Stage(2, 0.003, 24),), distill=True, smoothing=0
+        _FINETUNE,
+        backbone=_MOBILENET,
+        stages=(Stage(2, 0.003, 24),),
+        first_scale=0.6,  # saves time over thousands of photos; on a few hundred it costs accuracy
+        distill=True,
+        smoothing=0,
     ),
     "thesis-resnet50": _THESIS,
     "thesis-vgg16": replace(_THESIS, backbone=_VGG16, vgg_dense=True),

@@ -17,7 +17,7 @@ class Examples(NamedTuple):
         return Examples._make(column[chosen] for column in self)
 
     def plus(self, other: "Examples") -> "Examples":
-        return Examples._make(map(np.concatenate, zip(self, other, strict=True)))  # type: ignore[arg-type]
+        return Examples._make(map(np.concatenate, zip(self, other, strict=True)))
 
 
 class Head(NamedTuple):

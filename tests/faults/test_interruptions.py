@@ -2,12 +2,14 @@
 
 import random
 import signal
+from pathlib import Path
 
 import pytest
 from faults.mishaps import ctrl_c, fill_disk, kill, run
 from faults.stages import STAGES, command, follow_repairs
 
 import vmmr_data
+from vmmr_data.training.loop.checkpoints import Checkpoint
 
 # What a stopped run may leave behind. None of it passes for a whole output.
 HARMLESS = {"leftover", "stray", "unnamed", "forgetting"}
@@ -105,3 +107,15 @@ def test_the_version_before_is_never_seen_half_deleted(story, root):
     assert [problem.paths for problem in vmmr_data.check(root).problems] == [["datasets/.cars.old"]]
     assert vmmr_data.balance(root, "cars").outcome == "unchanged"
     assert vmmr_data.check(root).ok
+
+
+def test_a_rerun_removes_the_checkpoint_of_a_training_that_had_ended(story, root, monkeypatch):
+    story.after("balance", root)
+    options = vmmr_data.TrainOptions("finetune", backbone="resnet18", size=32, epochs=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(Checkpoint, "is_due", True)
+        patch.setattr(Path, "unlink", lambda *_, **__: None)
+        vmmr_data.train(root, "cars", options)
+    [problem] = vmmr_data.check(root).problems
+    follow_repairs(root, [problem])
+    assert (problem.kind, vmmr_data.check(root).ok) == ("checkpoint", True)

@@ -117,6 +117,15 @@ def damaged_files(folder: Path, model: Model) -> list[Path]:
     return [folder / name for name in sorted(damaged)]
 
 
+def checkpoint_job(path: Path) -> str | None:
+    """A digest of its settings and data, then its dataset's name. None where it cannot be read."""
+    from safetensors import SafetensorError, safe_open
+
+    with suppress(SafetensorError, FileNotFoundError), safe_open(path, "numpy") as file:
+        return str(file.metadata()["job"])
+    return None
+
+
 def read_arrays(path: Path) -> dict[str, Any]:
     from safetensors import SafetensorError
     from safetensors.numpy import load_file

@@ -20,6 +20,7 @@ from vmmr_data.training.model import (
     METRICS,
     TRAINED_ON,
     Model,
+    checkpoint_job,
     damaged_files,
     stored_model,
     write_checksums,
@@ -79,19 +80,22 @@ def train(workspace: PathLike, name: str, options: TrainOptions | None = None) -
         model = replace(model, size=encoder.size, backbone_checksum=encoder.checksum)
     summary = TrainSummary(folder, options.recipe, model.dataset, len(lessons.classes), None, False)
     checkpoint = workspace.models / CHECKPOINTS / f"{name}.safetensors"
+    identity = f"{digest(settings, source)} {model.dataset}"
     stored = stored_model(folder)
     damaged = stored and damaged_files(folder, stored)  # must not displace a sound earlier version
     if stored and not damaged and (validation := _current_scores(folder, stored, model)):
-        if ranks.leads and leftovers(folder):
+        is_spent = checkpoint_job(checkpoint) == identity  # that run was killed at its very end
+        if ranks.leads and (is_spent or leftovers(folder)):
             with suppress(BusyError), workspace.lock("train"):
                 remove_leftovers(folder)
+                if is_spent:
+                    checkpoint.unlink(missing_ok=True)
         return replace(summary, validation=validation if ranks.leads else None)
 
     from vmmr_data.training.fitting import Job, fit_frozen, fit_network, run_loop
 
     require_whole(dataset.folder, ("train", "val"))
-    resumable = checkpoint, f"{digest(settings, source)} {model.dataset}"  # `forget` reads the name
-    job = Job(workspace, lessons, options, model, resumable, ranks)
+    job = Job(workspace, lessons, options, model, (checkpoint, identity), ranks)
     if not ranks.leads:
         if settings.stages:
             run_loop(job)

@@ -8,13 +8,18 @@ from pathlib import Path
 
 import pyarrow
 from pyarrow import parquet
-from safetensors import SafetensorError, safe_open
 
 from vmmr_data.core.caches import open_cache_file
 from vmmr_data.core.database import AMONG, Database, among
 from vmmr_data.core.files import atomic_file, digest, file_sha256
 from vmmr_data.core.workspace import Workspace
-from vmmr_data.training.model import CHECKPOINTS, EVALUATIONS, TRAINED_ON, stored_model
+from vmmr_data.training.model import (
+    CHECKPOINTS,
+    EVALUATIONS,
+    TRAINED_ON,
+    checkpoint_job,
+    stored_model,
+)
 
 _PHOTO_ID = re.compile(r"\b[0-9a-f]{16}\b")
 _VECTOR_TABLES = {"features-*.sqlite": "features", "paint-*.sqlite": "readings"}
@@ -56,10 +61,8 @@ def _rename_cars(record: Path, photos: set[str]) -> None:
 def erase_checkpoints(workspace: Workspace, datasets: Collection[str]) -> None:
     """They have learnt from these datasets, and no run can go on from them once those change."""
     for path in (workspace.models / CHECKPOINTS).glob("*"):
-        with suppress(SafetensorError), safe_open(path, "numpy") as file:
-            if file.metadata()["job"].partition(" ")[2] not in datasets:
-                continue
-        path.unlink()
+        if not (job := checkpoint_job(path)) or job.partition(" ")[2] in datasets:
+            path.unlink()
 
 
 def erase_vectors(workspace: Workspace, hashes: Iterable[str]) -> None:

@@ -75,7 +75,7 @@ def _frame(size: tuple[int, int], box: Box | None, crop: bool, options: BalanceO
 def load_framed(file: KnownFile, frame: Frame) -> Pixels:
     image, width, _ = open_photo(file, frame.shorter_side)
     region = within([at * image.width / width for at in frame.region], image.size)
-    pixels = np.asarray(image.crop(region))
+    pixels = np.asarray(image if region == (0, 0, *image.size) else image.crop(region))
     # The decoder has usually shrunk it to within a factor of two, where averaging gains nothing.
     method = cv2.INTER_AREA if pixels.shape[1] > 1.5 * frame.size[0] else cv2.INTER_LINEAR
     return cv2.resize(pixels, frame.size, interpolation=method)

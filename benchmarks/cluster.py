@@ -43,7 +43,7 @@ def costs(folder, table, flags):
         yield cost, {"clean": status.photos, "train": images}.get(stage, status.kept)
 
 
-def main(scratch, photos=3000):
+def main(scratch, photos=2000):
     tables = [write_stock(scratch / str(count), count) for count in (FEW, photos)]
     local = [list(costs(scratch / "workspace", table, [])) for table in tables]
     with running_cluster() as cluster:

@@ -15,7 +15,7 @@ def fetch(url):
     client = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     keys = json.load(client.open(f"{root}/colors/keys"))[:CARDS]
     for card in json.load(client.open(f"{root}/colors/cards", json.dumps(keys).encode())):
-        client.open(f"{root}/photos/{card['tiles'][0]['id']}/vehicle").read()
+        client.open(f"{root}/photos/{card['tiles'][0]['photo']['id']}/vehicle").read()
     assert keys
 
 

@@ -1,3 +1,4 @@
+import json
 import re
 import signal
 import socket
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import typer
+from samples import drawn_car
 
 import vmmr_data
 from vmmr_data.cli.app import app
@@ -88,3 +90,13 @@ def test_ctrl_c_exits_with_130(workspace, real_data):
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate()[1]
     assert process.returncode == 130
+
+
+def test_json_lines_are_ascii_and_lose_no_character(cli, lot):
+    name = "Škoda 🚗 \x9b31m \x7f"
+    lot.add(name, drawn_car(0))
+    lot.bring_in()
+    printed = cli("list", "--json").stdout
+    assert printed.isascii() and printed.strip().isprintable()
+    assert [json.loads(printed)] == list(vmmr_data.list_photos(lot.workspace))
+    assert name in json.loads(printed)["source"]

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from vmmr_data.core.cluster.options import Engine
+from vmmr_data.core.executor import batched
 from vmmr_data.core.settings import TorchDevice
 from vmmr_data.core.workspace import Workspace
 
@@ -52,6 +53,7 @@ EngineFlag = Annotated[Engine | None, flag("Where the work on photos runs.", "lo
 AddressFlag = Annotated[str | None, flag("The Ray cluster's head, as HOST:PORT.", "auto")]
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_NOT_PLAIN = re.compile(r"[^\x00-\x7e]+")
 
 
 def printable(text: str) -> str:
@@ -65,5 +67,11 @@ def show(summary: Any, as_json: bool) -> None:
 
 
 def show_json_lines(records: Iterable[dict[str, Any]]) -> None:
-    for record in records:
-        print(json.dumps(record))
+    """In ASCII, like `json.dumps`, which would take as long as reading the catalog does."""
+    from msgspec.json import Encoder
+
+    for batch in batched(records, 1000):
+        lines = Encoder().encode_lines(batch).decode()
+        if not lines.isascii() or "\x7f" in lines:
+            lines = _NOT_PLAIN.sub(lambda found: json.dumps(found[0])[1:-1], lines)
+        print(lines, end="")

@@ -1,7 +1,6 @@
 """`predict` and `explain`."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,7 +15,7 @@ from vmmr_data.cli.common import (
     WorkersFlag,
     WorkspaceFlag,
     flag,
-    show_json_lines,
+    show,
 )
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.progress import counted
@@ -77,7 +76,7 @@ def _show_all(results: Iterable[Any]) -> None:
     """A photo that cannot be read fails the command, but only after the rest."""
     errors = []
     for result in results:
-        show_json_lines([asdict(result)])
+        show(result, as_json=True)
         if result.error:
             errors.append(result.error)
     if errors:

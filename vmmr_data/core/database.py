@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
@@ -49,7 +50,13 @@ class Database:
         return row[0] if row else None
 
     def column(self, sql: str, *parameters: object) -> list[Any]:
-        return [row[0] for row in self.execute(sql, parameters)]
+        return list(self.values(sql, *parameters))
+
+    def values(self, sql: str, *parameters: object) -> Iterator[Any]:
+        """The first column, a row at a time."""
+        rows = self.execute(sql, parameters)
+        rows.row_factory = None
+        return map(itemgetter(0), rows)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -109,12 +109,17 @@ class PictureCache(Database):
         return [(a, b) for a, b in self.execute(query, [min_match])]
 
     def keep_only(self, catalog: Catalog) -> set[str]:
-        """Erase all trace of pictures that left the catalog; return the hashes that remain."""
-        known = set(self.column("SELECT sha256 FROM pictures"))
-        if gone := known.difference(catalog.column("SELECT sha256 FROM photos")):
+        """Erase all trace of pictures that left the catalog; return the hashes that it lacks."""
+        is_wanted, lacking = dict.fromkeys(self.values("SELECT sha256 FROM pictures"), False), set()
+        for sha256 in catalog.values("SELECT sha256 FROM photos"):
+            if sha256 in is_wanted:
+                is_wanted[sha256] = True
+            else:
+                lacking.add(sha256)
+        if gone := [sha256 for sha256, wanted in is_wanted.items() if not wanted]:
             self.execute("PRAGMA secure_delete = ON")
             with self.transaction():
                 for table in ("pictures", "thumbnails", "features"):
                     self.execute(f"DELETE FROM {table} WHERE sha256 {AMONG}", [among(gone)])
                 self.execute(f"DELETE FROM pairs WHERE a {AMONG} OR b {AMONG}", [among(gone)] * 2)
-        return known - gone
+        return lacking

@@ -89,14 +89,15 @@ class _Cleaner:
     gone: set[str]  # the photos whose files have left `raw/`, or were changed there
 
     def measure_new(self) -> int:
-        known = self.cache.keep_only(self.catalog)
+        if not (lacking := self.cache.keep_only(self.catalog)):
+            return 0
         photos = self.catalog.execute(
             "SELECT id, sha256, path FROM photos WHERE rowid <= ?", [self.last_row]
         )
         files = {
             sha256: KnownFile(self.workspace.root / path, sha256)
             for id_, sha256, path in photos
-            if sha256 not in known and id_ not in self.gone
+            if sha256 in lacking and id_ not in self.gone
         }
         if not files:
             return 0

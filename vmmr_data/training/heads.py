@@ -1,5 +1,6 @@
 """A classifier that was fitted on fixed features: FDLSR, an SVM or nearest neighbours."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,8 @@ class Examples(NamedTuple):
         return Examples._make(column[chosen] for column in self)
 
     def plus(self, other: "Examples") -> "Examples":
-        return Examples._make(map(np.concatenate, zip(self, other, strict=True)))
+        pairs: Iterable[tuple[Any, Any]] = zip(self, other, strict=True)
+        return Examples._make(np.concatenate(pair) for pair in pairs)
 
 
 class Head(NamedTuple):

@@ -2,14 +2,14 @@
 
 python benchmarks/cluster.py [PHOTOS]
 
-The cluster has two one-core worker nodes on this machine. The ceiling is photos over the CPU time
-of the driver's process: its pace if workers took no time and all its work shared one core.
+The cluster has two one-core worker nodes on this machine. Rates are of the photos that the larger
+input adds, so that start-up cancels out. The ceiling is those photos over the CPU time that they
+add in the driver: its pace if workers took no time and all its own work shared one core.
 """
 
 import shutil
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from harness import HERE, VMMR_DATA, measure, print_table
@@ -24,36 +24,51 @@ STAGES = {
     "clean": ["clean"],
     "crop": ["crop", "--min-confidence=0"],
     "label": ["label"],
-    "balance": ["balance", "cars", "--by=model", "--target=0"],
-    "train": ["train", "cars"],
+    "balance": ["balance", "cars", "--target=0"],
+    "features": None,  # as `train` computes them, without its fit
 }
+FEATURES = """
+import pathlib, sys, vmmr_data
+from vmmr_data.training import features, recipes
+count, *place = sys.argv[1:]
+files = sorted(pathlib.Path(place[0]).glob("datasets/cars/*/*/*"))[: int(count)]
+workspace, options = vmmr_data.Workspace(*place), vmmr_data.TrainOptions()
+features.cached_features(workspace, files, recipes.SIGLIP, options)
+"""
 FEW = 200
+RUNS = 2
 
 
-def costs(folder, table, flags):
+def costs(folder, table, engine):
     """Each stage's cost, and the photos that it worked on."""
     shutil.rmtree(folder, ignore_errors=True)
-    vmmr_data.import_photos(folder, table)
+    photos = vmmr_data.import_photos(folder, table).photos
+    flags = [
+        f"--{name}={value}" for name, value in zip(("engine", "address"), engine, strict=False)
+    ]
     for stage, command in STAGES.items():
-        if stage == "train":  # or most of the driver's time would be the reading of class names
-            measure([*VMMR_DATA, "balance", "cars", "--by=make", "-w", folder])
-        cost = measure([*VMMR_DATA, *command, *flags, "-w", folder])
-        status = vmmr_data.status(folder)
-        images = sum(1 for split in ("train", "val") for _ in folder.glob(f"*/cars/{split}/*/*"))
-        yield cost, {"clean": status.photos, "train": images}.get(stage, status.kept)
+        if command:
+            cost = measure([*VMMR_DATA, *command, *flags, "-w", folder])
+            yield cost, photos if stage == "clean" else vmmr_data.status(folder).kept
+        else:
+            count = photos // 8
+            yield measure([sys.executable, "-c", FEATURES, str(count), folder, *engine]), count
+
+
+def best_costs(scratch, tables, *engine):
+    runs = ([[*costs(scratch / "workspace", t, engine)] for _ in range(RUNS)] for t in tables)
+    return [[min(own) for own in zip(*rounds, strict=True)] for rounds in runs]
 
 
 def main(scratch, photos=2000):
     tables = [write_stock(scratch / str(count), count) for count in (FEW, photos)]
-    local = [list(costs(scratch / "workspace", table, [])) for table in tables]
+    local = best_costs(scratch, tables)
     with running_cluster() as cluster:
-        time.sleep(3)  # its nodes are busy for a moment
-        flags = ["--engine=ray", f"--address={cluster.address}"]
-        on_ray = [list(costs(scratch / "workspace", t, flags)) for t in tables]
+        on_ray = best_costs(scratch, tables, "ray", cluster.address)
     rows = []
     for stage, *runs in zip(STAGES, *local, *on_ray, strict=True):
         (local_few, few), (local_all, many), (ray_few, _), (ray_all, _) = runs
-        more = many - few  # so that start-up cancels out
+        more = many - few
         rows.append(
             [
                 *(stage, f"{many:,}", f"{local_all.seconds:.1f}", f"{ray_all.seconds:.1f}"),
@@ -63,7 +78,7 @@ def main(scratch, photos=2000):
                 f"{more / (ray_all.cpu_seconds - ray_few.cpu_seconds):,.0f}",
             ]
         )
-    heading = ["stage", "photos", "local, s", "Ray, s", f"extra s on {FEW} photos"]
+    heading = ["stage", "photos", "local, s", "Ray, s", "extra s on a tenth"]
     print_table([*heading, "local, photos/s", "Ray, photos/s", "driver's ceiling"], rows)
 
 

@@ -20,9 +20,9 @@ from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.executor import Item, Result
 from vmmr_data.core.progress import counted, log
 
-_SECONDS_PER_CHUNK = 0.5  # long beside Ray's millisecond a task, and little to lose with a worker
+_SECONDS_PER_CHUNK = 2.0  # long beside Ray's cost for a task, and little to lose with a worker
 _LARGEST_CHUNK = 512
-_CHUNKS_PER_CORE = 4
+_CHUNKS_PER_CORE = 3
 _RETRIES = 5
 _PATIENCE = 5.0  # seconds between looks at the cluster's size
 

@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 from samples import drawn_car, reasons
@@ -45,6 +46,28 @@ def test_rejecting_a_best_copy_frees_its_copy_in_another_listing(lot):
     lot.bring_in_drawings()
     vmmr_data.correct(lot.workspace, "large", status="rejected")
     assert reasons(lot.clean()) == {"large": "manual", "small": None}
+
+
+def test_a_repost_does_not_bring_a_rejected_picture_back(lot):
+    for car in (1, 2):
+        lot.add(f"old{car}", drawn_car(car), make="Kia", model="Rio")
+    lot.bring_in_drawings()
+    vmmr_data.correct(lot.workspace, ["old1", "old2"], status="rejected")
+    time.sleep(1.1)  # the catalog counts whole seconds
+    lot.add("repost", drawn_car(1).reduce(2), make="Kia", model="Rio")
+    lot.add("corrected", drawn_car(2), make="Kia", model="Ceed")
+    lot.bring_in_drawings()
+    verdicts = {"old1": "manual", "old2": "manual", "repost": "duplicate", "corrected": None}
+    assert reasons(lot.clean()) == verdicts
+    vmmr_data.correct(lot.workspace, "repost", status="kept")
+    assert reasons(lot.clean()) == verdicts | {"repost": None}
+
+
+def test_a_larger_repost_does_not_undo_a_corrected_view(lot):
+    lot.add("old", drawn_car(1).reduce(2))
+    lot.bring_in_drawings()
+    lot.add("repost", drawn_car(1))
+    assert reasons(lot.clean()) == {"old": None, "repost": "duplicate"}
 
 
 @pytest.mark.parametrize(

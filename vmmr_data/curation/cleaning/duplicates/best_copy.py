@@ -21,7 +21,10 @@ class Copy(NamedTuple):
     make: str | None
     model: str | None
     as_is: bool
+    added_at: str
     rejected_by: str | None
+    refused_at: str | None  # when a person rejected it
+    view_is_given: bool  # by a person
     picture: str | None  # a person's word: see `Decision`
     good: bool
     pixels: int
@@ -30,8 +33,9 @@ class Copy(NamedTuple):
 
 def best_copy(copies: list[Copy], comparer: Comparer) -> Copy:
     copies = _eligible(copies)
-    # An as-is photo stays in any case, so its copies must go.
-    copies = _leaders(copies, lambda copy: (copy.as_is, copy.picture == copy.id, copy.good))
+    # An as-is photo stays in any case, so its copies must go. The best copy's view holds for the
+    # picture, so a repost must not displace one whose view a person gave.
+    copies = _leaders(copies, lambda c: (c.as_is, c.picture == c.id, c.good, c.view_is_given))
     copies = _without_overlay(copies, comparer)
     return max(
         copies,
@@ -44,11 +48,22 @@ def best_copy(copies: list[Copy], comparer: Comparer) -> Copy:
 
 
 def _eligible(copies: list[Copy]) -> list[Copy]:
-    """A person who rejects a picture means its copies in that listing too, but not in others."""
-    refused = [copy for copy in copies if copy.rejected_by == "person"]
+    """A person who rejects a picture means its copies in that listing too, and later reposts."""
+    refused = [copy for copy in copies if copy.refused_at]
     refusing = {copy.listing for copy in refused}
     welcome = [copy for copy in copies if not copy.rejected_by and copy.listing not in refusing]
-    return welcome or refused or copies
+    if all(any(_is_repost(copy, old) for old in refused) for copy in welcome):
+        return refused or copies
+    return welcome
+
+
+def _is_repost(copy: Copy, refused: Copy) -> bool:
+    """Not under another name, for the wrong name may be why the picture was rejected."""
+    return (
+        copy.added_at > (refused.refused_at or "")
+        and (copy.make, copy.model) == (refused.make, refused.model)
+        and copy.picture != copy.id
+    )
 
 
 def _leaders(copies: list[Copy], rank: Callable[[Copy], tuple[bool, ...]]) -> list[Copy]:

@@ -16,6 +16,9 @@ from vmmr_data.curation.cleaning.quality import Measures, judge_quality
 _FIELDS = ("duplicate_of", "resembles", "stock_photo")
 _STOCK_VEHICLES = 3
 _STOCK_LISTINGS = 5
+_DECISIONS = """FROM decisions WHERE (
+    scope = 'photo' AND subject = p.id OR scope = 'listing' AND subject = listing)"""
+_REJECTIONS = f"{_DECISIONS} AND field = 'status' AND value = 'rejected'"
 
 
 Cluster = list[tuple[Copy, float]]  # with each copy's match score; the best copy comes first
@@ -59,10 +62,10 @@ def _families(catalog: Catalog, comparer: Comparer, options: CleanOptions) -> li
     measures, overlays = comparer.cache.measures(family_of), comparer.cache.overlays(family_of)
     families = defaultdict(list)
     for photo in catalog.execute(
-        f"""SELECT p.id, sha256, p.source, size, listing, make, model, as_is, (
-                SELECT author FROM decisions d WHERE field = 'status' AND value = 'rejected' AND (
-                    scope = 'photo' AND subject = p.id OR scope = 'listing' AND subject = listing)
-            ), (
+        f"""SELECT p.id, sha256, p.source, size, listing, make, model, as_is, p.added_at,
+            (SELECT author {_REJECTIONS}),
+            (SELECT made_at {_REJECTIONS} AND author = 'person'),
+            EXISTS (SELECT 1 {_DECISIONS} AND field = 'view' AND author = 'person'), (
                 SELECT value FROM decisions
                 WHERE scope = 'photo' AND subject = p.id AND field = 'picture'
             ) FROM photos p

@@ -50,7 +50,7 @@ class BalanceSummary:
             shown = list(self.dropped.items())[: None if is_plan else _DROPPED_SHOWN]
             yield from (f"  {name}: {why}" for name, why in shown)
             if more := len(self.dropped) - len(shown):
-                yield f"  and {more:,} more (see --dry-run)"
+                yield f"  and {more:,} more (see `vmmr-data balance {self.path.name} --dry-run`)"
         if leaked := self.left_out.get(LEAK):
             yield f"Removed a leak: {counted(leaked, 'photo')} showed a car that another split has."
         if self.moved:

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -28,10 +28,10 @@ from vmmr_data.labeling.summary import LabelSummary
 from vmmr_data.reporting.stage import ReportSummary, report
 from vmmr_data.spiders.options import CrawlOptions
 from vmmr_data.spiders.summary import CrawlSummary
+from vmmr_data.training.evaluation.results import Evaluation
 from vmmr_data.training.evaluation.stage import evaluate
 from vmmr_data.training.options import TrainOptions
 from vmmr_data.training.remembering import train_options
-from vmmr_data.training.scores import Scores
 from vmmr_data.training.stage import TrainSummary, train
 
 Summary = TypeVar("Summary")
@@ -62,7 +62,7 @@ class BuildSummary:
     label: LabelSummary
     dataset: BalanceSummary
     model: TrainSummary
-    test: Scores
+    test: Evaluation
     report: ReportSummary
 
     def __str__(self) -> str:
@@ -71,20 +71,40 @@ class BuildSummary:
             [
                 f"Photos   {self.clean.kept:,} kept of {self.clean.photos:,}",
                 f"Colors   {sum(self.label.sources.values()):,} labelled, "
-                f"{self.label.unsure + self.label.contradicted:,} to review",
+                f"{counted(self.label.unsure + self.label.contradicted, 'photo')} to review",
                 f"Dataset  {self.dataset.path} ({counted(len(self.dataset.classes), 'class')} by "
                 f"{self.dataset.by}, {counted(sum(self.dataset.images.values()), 'image')})",
+                *self._dropped(),
                 f"Model    {self.model.path}",
-                f"Score    {self.test.headline}",
+                *self._scores(),
                 f"Report   {self.report.path}",
                 *(f"Warning  {failure}" for failure in self.report.failed_checks),
                 "",
                 "Next:",
                 f"  vmmr-data predict {self.name} PHOTO {place}",
                 f"  vmmr-data review {place}",
-                "Run the same build again later to add what is new.",
+                "Run the same build again to apply your decisions, or to add what is new.",
             ]
         )
+
+    def _dropped(self) -> Iterator[str]:
+        dropped, kept = len(self.dataset.dropped), len(self.dataset.classes)
+        if dropped:
+            coarser = dropped > kept and self.dataset.by not in ("make", "color")
+            advice = "; `--by make` keeps more cars" * coarser
+            yield f"Dropped  {counted(dropped, 'class')}{advice}"
+
+    def _scores(self) -> Iterator[str]:
+        test = self.test
+        low, high = test.intervals["top1"]
+        yield (
+            f"Score    top-1 {test.top1:.1%} (95% interval {low:.1%} to {high:.1%}) on "
+            f"{counted(test.photos, 'test photo')} of {counted(test.cars, 'car')}"
+        )
+        if comparison := test.comparison:
+            yield f"Change   from {comparison.against}: {comparison.overall}"
+            if comparison.shared and comparison.shared != comparison.overall:
+                yield f"         in the classes that both know: {comparison.shared}"
 
 
 def build(
@@ -118,7 +138,7 @@ def build(
     labelled = _told(label_clean_photos(workspace, labelling))
     dataset = _told(balance(workspace, options.name, balancing, curated=True))
     model = _told(train(workspace, options.name, training))
-    test = evaluate(workspace, options.name, training)
+    test = _score(workspace, model, training)
     page = report(workspace, options.name)
     return BuildSummary(
         workspace.root,
@@ -132,6 +152,16 @@ def build(
         test,
         page,
     )
+
+
+def _score(workspace: Workspace, model: TrainSummary, options: TrainOptions) -> Evaluation:
+    """Beside the model that it has just replaced, where the two can be compared."""
+    if model.previous:
+        try:
+            return evaluate(workspace, model.path.name, options, against=model.previous.name)
+        except VmmrError as error:
+            log.warning("not compared with %s: %s", model.previous.name, error)
+    return evaluate(workspace, model.path.name, options)
 
 
 def _sort_sources(sources: Sequence[PathLike]) -> tuple[list[str], list[str]]:

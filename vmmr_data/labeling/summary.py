@@ -62,7 +62,7 @@ class LabelSummary:
             *self.passes,
             f"Pass 3: {counted(self.unsure, 'photo')} unsure, {self.contradicted:,} against the "
             f"stated color{advice}.",
-            self.suspects or "Add --suspects to look for wrong makes and models too.",
+            self.suspects or "`vmmr-data label --suspects` also looks for wrong makes and models.",
         ]
         return "\n".join(str(line) for line in lines if line)
 

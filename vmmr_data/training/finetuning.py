@@ -25,6 +25,7 @@ from vmmr_data.training.runners import Outputs, TorchRunner, run_on_files
 from vmmr_data.training.teaching import Targets, head_colors, targets_of, teacher_targets
 
 _LEAST_YEAR_ERROR = 0.5
+_ENOUGH_TO_GROW = 3000  # with fewer images, small pictures save little time and cost accuracy
 
 
 class Tuned(NamedTuple):
@@ -47,7 +48,8 @@ def finetune(
             ranks.wait()  # and then finds the weights and the teacher's features cached
         torch.manual_seed(recipe.seed)
         trunk, colors = new_trunk(recipe), head_colors(lessons, recipe)
-        if "img_size" in trunk.blueprint["arguments"]:  # a transformer that takes one size only
+        takes_one_size = "img_size" in trunk.blueprint["arguments"]  # as a transformer does
+        if takes_one_size or len(lessons.train.files) < _ENOUGH_TO_GROW:
             recipe = replace(recipe, first_scale=1)
         train, val = (targets_of(part, lessons.classes, colors) for part in lessons[1:])
         imitated = 0

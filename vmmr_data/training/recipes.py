@@ -120,7 +120,7 @@ RECIPES = {
         _FINETUNE,
         backbone=_MOBILENET,
         stages=(Stage(2, 0.003, 24),),
-        first_scale=0.6,  # saves time over thousands of photos; on a few hundred it costs accuracy
+        first_scale=0.6,
         distill=True,
         smoothing=0,
     ),

@@ -64,13 +64,20 @@ def read_description(folder: Path) -> dict[str, Any] | None:
     return read_versioned_json(path, FORMAT_VERSION) if path.is_file() else None
 
 
+def parquet_file(data: bytes) -> parquet.ParquetFile:
+    """On Arrow's own copy: if its threads free a Python object at exit, the process aborts."""
+    copy = pyarrow.BufferOutputStream()
+    copy.write(data)
+    return parquet.ParquetFile(pyarrow.BufferReader(copy.getvalue()))
+
+
 def open_dataset(folder: Path) -> Dataset:
     description = read_description(folder)
     if description is None:
         raise VmmrError(f"no dataset at {folder}; make one with `vmmr-data balance {folder.name}`")
     data = (folder / MANIFEST).read_bytes()
     try:
-        manifest = parquet.ParquetFile(pyarrow.BufferReader(data)).read()
+        manifest = parquet_file(data).read()
     except pyarrow.ArrowException as error:
         raise VmmrError(f"{folder / MANIFEST} is damaged: {error}") from error
     return Dataset(folder, description, manifest, hashlib.sha256(data).hexdigest())
@@ -86,12 +93,12 @@ class Written(NamedTuple):
 
 
 def written_images(folder: Path) -> Iterator[Written]:
-    """From the manifest, of which only a little is in memory at a time."""
+    """From the manifest, of which only a little is unpacked at a time."""
     try:
-        with (folder / MANIFEST).open("rb") as file:
-            for batch in parquet.ParquetFile(file).iter_batches(8192, columns=Written._fields):
-                columns = (batch[name].to_pylist() for name in Written._fields)
-                yield from map(Written, *columns)
+        manifest = parquet_file((folder / MANIFEST).read_bytes())
+        for batch in manifest.iter_batches(8192, columns=Written._fields):
+            columns = (batch[name].to_pylist() for name in Written._fields)
+            yield from map(Written, *columns)
     except (pyarrow.ArrowException, OSError, KeyError, UnicodeError) as error:
         raise VmmrError(f"{folder / MANIFEST} is damaged or gone: {error}") from error
 

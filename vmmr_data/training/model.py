@@ -100,7 +100,9 @@ def write_checksums(folder: Path, model: Model) -> None:
 
 def damaged_files(folder: Path, model: Model) -> list[Path]:
     """Those that the model needs, and that are gone or not as `train` wrote them."""
-    from pyarrow import ArrowException, BufferReader, parquet
+    from pyarrow import ArrowException
+
+    from vmmr_data.core.datasets import parquet_file
 
     damaged = {*model.own_files, TRAINED_ON}
     try:
@@ -112,7 +114,7 @@ def damaged_files(folder: Path, model: Model) -> list[Path]:
             if file_sha256(folder / name) == checksums.get(name):
                 damaged.remove(name)
     with suppress(OSError, ArrowException):  # it has no checksum, since `forget` rewrites it
-        parquet.ParquetFile(BufferReader((folder / TRAINED_ON).read_bytes())).read()
+        parquet_file((folder / TRAINED_ON).read_bytes()).read()
         damaged.remove(TRAINED_ON)
     return [folder / name for name in sorted(damaged)]
 

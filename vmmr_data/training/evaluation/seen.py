@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow
-from pyarrow import parquet
 
 from vmmr_data.augment.cars import cars_of_listings
 from vmmr_data.core.database import AMONG, among
-from vmmr_data.core.datasets import SPLITS, Dataset
+from vmmr_data.core.datasets import SPLITS, Dataset, parquet_file
 from vmmr_data.core.errors import VmmrError
 from vmmr_data.core.workspace import Workspace
 from vmmr_data.training.evaluation.cases import Case, originals
@@ -52,7 +51,7 @@ class Learnt:
 def read_learnt(workspace: Workspace, name: str, dataset: Dataset | None) -> Learnt:
     path = workspace.model(name) / TRAINED_ON
     try:
-        table = parquet.ParquetFile(pyarrow.BufferReader(path.read_bytes())).read()
+        table = parquet_file(path.read_bytes()).read()
         ids, cars = (set(table[column].to_pylist()) for column in ("photo_id", "car"))
     except (OSError, pyarrow.ArrowException, KeyError) as error:
         raise VmmrError(

@@ -1,11 +1,9 @@
 """Runs the real command in a process of its own, and lets something go wrong at one of its steps.
 
-A step is any change on disk: a file written, renamed or removed, or a commit. Each process is
-forked from one that has loaded the libraries, which would otherwise take most of the time.
+A step is any change on disk: a file written, renamed or removed, or a commit.
 """
 
 import ctypes
-import multiprocessing
 import os
 import resource
 import signal
@@ -13,16 +11,10 @@ import sqlite3
 import sys
 from typing import NamedTuple
 
+from forking import PROCESSES
+
 from vmmr_data.cli.app import main
 
-_PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(
-    [
-        *("pytest", "timm", "vmmr_data.cli.app", "vmmr_data.chain.building"),
-        *("vmmr_data.spiders.stage", "vmmr_data.training.fitting"),
-        *("vmmr_data.training.recognizer", "vmmr_data.searching.indexing"),
-    ]
-)
 _WRITES = ("COMMIT", "INSERT", "REPLACE", "UPDATE", "DELETE")
 _STEP = "step: "
 
@@ -55,8 +47,8 @@ def obey_permissions():
 
 def run(root, arguments, mishap=None, step=None):
     """The mishap comes just before that step, or without one before the command starts."""
-    reader, writer = _PROCESSES.Pipe(duplex=False)
-    process = _PROCESSES.Process(target=_child, args=(str(root), arguments, mishap, step, writer))
+    reader, writer = PROCESSES.Pipe(duplex=False)
+    process = PROCESSES.Process(target=_child, args=(str(root), arguments, mishap, step, writer))
     process.start()
     writer.close()
     with reader, open(reader.fileno(), encoding="utf-8", closefd=False) as stream:

@@ -4,9 +4,9 @@ Its arguments are pickled, so it can take `tmp_path` and parameters but no other
 """
 
 import inspect
-import multiprocessing
 
 import pytest
+from forking import PROCESSES
 from limits.table import run_capped
 
 SECONDS = 120
@@ -16,11 +16,9 @@ SECONDS = 120
 def pytest_pyfunc_call(pyfuncitem):
     names = inspect.signature(pyfuncitem.function).parameters
     arguments = {name: pyfuncitem.funcargs[name] for name in names}
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["pytest", "scrapy.crawler", "aiohttp", "PIL.Image"])
     test = f"limits.{pyfuncitem.path.stem}", pyfuncitem.originalname, arguments
-    failures, sender = context.Pipe(duplex=False)
-    child = context.Process(target=run_capped, args=(*test, sender))
+    failures, sender = PROCESSES.Pipe(duplex=False)
+    child = PROCESSES.Process(target=run_capped, args=(*test, sender))
     child.start()
     sender.close()
     try:

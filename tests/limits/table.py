@@ -6,7 +6,7 @@ import resource
 import traceback
 from pathlib import Path
 
-MEMORY = 2**30
+MEMORY = 2**30  # beyond what the libraries take
 
 _PAGE = Path(__file__).resolve().parents[2] / "docs" / "limits.md"
 _UNITS = {"": 1, "MB": 2**20, "GB": 2**30, "megapixels": 10**6}
@@ -25,7 +25,8 @@ def stated(limit):
 
 
 def run_capped(module, name, arguments, failures):
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+    loaded = int(re.search(r"VmData:\s+(\d+) kB", Path("/proc/self/status").read_text())[1]) * 1024
+    resource.setrlimit(resource.RLIMIT_DATA, (loaded + MEMORY, loaded + MEMORY))
     try:
         getattr(importlib.import_module(module), name)(**arguments)
     except BaseException:

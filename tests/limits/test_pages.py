@@ -41,7 +41,7 @@ def test_vehicles_in_embedded_data():
 def test_a_sitemap_of_tiny_elements_takes_little_memory():
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     assert read_sitemap(b"<urlset>" + b"<a/>" * 500_000 + b"<url><loc>/1</loc></url>")[0] == ["/1"]
-    assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < 1.3 * peak
+    assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - peak < 25_000  # kB
 
 
 def test_a_packed_sitemap_is_read_up_to_the_limit():

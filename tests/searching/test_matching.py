@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -22,7 +24,7 @@ def matcher(classes, *targets):
 
 def votes(shares, year=None):
     """One track, which is black at 0.6 and grey at 0.4."""
-    index = Index(":memory:")
+    index = Index(Path(":memory:"))
     index.create()
     colors = np.array([{"black": 0.6, "grey": 0.4}.get(color, 0) for color in COLORS], np.float32)
     index.add_votes("m", index.add_track(np.zeros(1, ROW), colors, []), np.array(shares), year)

@@ -17,6 +17,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # The tests run on all cores at once, where PyTorch's own threads would only wait for each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+LONGEST_FILES = ("test_recipes", "test_ray", "test_interruptions", "test_surroundings")
+
+
+def pytest_collection_modifyitems(items):
+    """A file runs on one core, so the long ones go first."""
+    items.sort(key=lambda item: item.path.stem not in LONGEST_FILES)
+
 
 @pytest.fixture(scope="session")
 def real_data():

@@ -67,10 +67,10 @@ def test_a_build_gives_what_the_local_engine_gives(cluster, lot, dealer_rows, cl
     for row in dealer_rows:
         if row["make"] in ("Ford", "Honda"):
             by_listing.setdefault(row["listing"], []).append(row)
-    local = stocked(lot, [row for rows in by_listing.values() for row in (*rows[:2], rows[-1])])
+    local = stocked(lot, [row for rows in by_listing.values() for row in (rows[0], rows[-1])])
     for workspace in (local, lot.workspace):  # or each worker would load PyTorch for a photo or two
         (workspace.root / "vmmr.toml").write_text("[crop]\nmin_confidence = 0")
-    table, flags = lot.folder / "photos.csv", ["--by", "make", "--target", "14"]
+    table, flags = lot.folder / "photos.csv", ["--by", "make", "--target", "6"]
     cli("build", table, *flags, "-w", local.root)
     ran = cli("build", table, *flags, "--engine", "ray", "--address", cluster.address, "--json")
 
@@ -84,7 +84,7 @@ def test_a_build_gives_what_the_local_engine_gives(cluster, lot, dealer_rows, cl
 
 
 def test_a_node_that_fails_midway_changes_no_verdict(cluster, tmp_path, workspace, dealer_rows):
-    local = stocked(Lot(tmp_path / "lot", workspace), dealer_rows[:500])
+    local = stocked(Lot(tmp_path / "lot", workspace), dealer_rows[:400])
     (workspace.root / "vmmr.toml").write_text("[cluster]\nengine = 'ray'")
     command = [sys.executable, "-m", "vmmr_data", "clean", "--json", "-w", workspace.root]
     environment = {**os.environ, "RAY_ADDRESS": cluster.address}

@@ -26,7 +26,7 @@ def stated(limit):
 
 def run_capped(module, name, arguments, failures):
     loaded = int(re.search(r"VmData:\s+(\d+) kB", Path("/proc/self/status").read_text())[1]) * 1024
-    resource.setrlimit(resource.RLIMIT_DATA, (loaded + MEMORY, loaded + MEMORY))
+    resource.setrlimit(resource.RLIMIT_DATA, (loaded + MEMORY, resource.RLIM_INFINITY))
     try:
         getattr(importlib.import_module(module), name)(**arguments)
     except BaseException:

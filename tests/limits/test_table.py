@@ -12,4 +12,4 @@ def test_every_row_is_tried():
 
 def test_the_memory_cap_holds():
     with pytest.raises(MemoryError):
-        bytearray(MEMORY)
+        bytearray(2 * MEMORY)

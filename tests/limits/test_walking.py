@@ -1,4 +1,5 @@
 import itertools
+import resource
 import shutil
 from unittest.mock import patch
 
@@ -80,6 +81,8 @@ def test_sitemaps():
 def test_rendering():
     from vmmr_data.spiders import rendering
 
+    # Chromium would inherit the cap, and reserves far more than it uses.
+    resource.setrlimit(resource.RLIMIT_DATA, (resource.RLIM_INFINITY,) * 2)
     assert stated("time to render a page") == rendering._LONGEST_RENDER
     assert stated("scrolls of a rendered page") == rendering._MOST_SCROLLS
     most = stated("requests of a rendered page")

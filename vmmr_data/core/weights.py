@@ -1,6 +1,5 @@
 """The one model loader: pretrained files by hub name, or from a folder that the user names."""
 
-import hashlib
 import logging
 import os
 import re
@@ -8,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vmmr_data.core.errors import VmmrError
+from vmmr_data.core.files import file_sha256
 from vmmr_data.core.progress import log
 
 MODELS_VARIABLE = "VMMR_MODELS"
@@ -33,8 +33,7 @@ def weights_checksum(file: Path) -> str:
     blob = file.readlink() if file.is_symlink() else file
     if blob.parent.name == "blobs" and re.fullmatch("[0-9a-f]{64}", blob.name):
         return blob.name
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+    return file_sha256(file)
 
 
 def compiled_models_folder() -> Path:

@@ -1,6 +1,5 @@
 """The `clean` stage."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,7 +13,7 @@ from vmmr_data.core.database import AMONG, among
 from vmmr_data.core.decisions import Decision, decide
 from vmmr_data.core.engines import spread
 from vmmr_data.core.executor import batched
-from vmmr_data.core.files import digest
+from vmmr_data.core.files import digest, file_sha256
 from vmmr_data.core.images import KnownFile
 from vmmr_data.core.originals import lost_photos
 from vmmr_data.core.progress import counted, tally
@@ -119,7 +118,7 @@ class _Cleaner:
         path = head_path(self.workspace, self.options.backbone)
         rules = digest(
             replace(self.options, workers=None, device="auto", min_match=1),
-            hashlib.sha256(path.read_bytes()).hexdigest(),
+            file_sha256(path),
         )
         changed = rules != self.catalog.note("clean rules")
         if changed:  # so that a killed run is not taken for a finished one under the old rules
